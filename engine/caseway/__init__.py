@@ -1,0 +1,32 @@
+"""Caseway's engine. Each action is a function here: `caseway.generate(log, cases=100)`."""
+
+import importlib.util
+from typing import Any
+
+from caseway.errors import CasewayError, CasewayWarning
+
+__all__ = ["CasewayError", "CasewayWarning"]
+
+_HOMES = {
+    "read": "caseway.formats",
+    "write": "caseway.formats",
+    "EventLog": "caseway.model.event_log",
+}
+
+
+def _actions() -> dict[str, Any]:
+    return importlib.import_module("caseway.actions").all_actions()
+
+
+def __getattr__(name: str) -> Any:
+    if name in _HOMES:
+        return getattr(importlib.import_module(_HOMES[name]), name)
+    # `from caseway import progress` asks here first, and must not load the actions.
+    is_module = name.startswith("_") or importlib.util.find_spec(f"{__name__}.{name}")
+    if not is_module and name in _actions():
+        return _actions()[name]
+    raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+
+
+def __dir__() -> list[str]:
+    return sorted([*__all__, *_HOMES, *_actions()])

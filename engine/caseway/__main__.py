@@ -1,0 +1,5 @@
+import sys
+
+from caseway.cli import main
+
+sys.exit(main())

@@ -1,0 +1,179 @@
+"""Declaring an action once, for the window, the command line, Python and the reference."""
+
+import importlib
+import inspect
+import os
+import re
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Annotated, Any, get_args, get_origin
+
+from caseway import formats, progress
+from caseway.compute import Device
+from caseway.errors import CasewayError
+from caseway.model.artifact import Artifact
+from caseway.parameters import Param, Parameter, checked_values, declared_parameters
+
+Seed = Annotated[
+    int, Param("The same seed gives the same result.", min=0, max=2**31 - 1, advanced=True)
+]
+DeviceChoice = Annotated[
+    Device, Param("Where to compute; auto takes a GPU for jobs large enough.", advanced=True)
+]
+
+
+@dataclass(frozen=True)
+class Input:
+    """An artifact that an action takes."""
+
+    name: str
+    kinds: tuple[str, ...]
+
+    @property
+    def label(self) -> str:
+        return self.name.replace("_", " ").capitalize()
+
+    @property
+    def wanted(self) -> str:
+        """Its kinds in plain words."""
+        words = (re.sub("(?<=.)([A-Z])", r" \1", kind).lower() for kind in self.kinds)
+        return " or ".join(words).replace("petri", "Petri").replace("artifact", "file")
+
+    def accepts(self, artifact: object) -> bool:
+        return isinstance(artifact, Artifact) and not artifact.kinds().isdisjoint(self.kinds)
+
+
+@dataclass(frozen=True)
+class Action:
+    """A typed function from artifacts and parameters to an artifact. Made by `@action`."""
+
+    function: Callable[..., Any]
+    title: str
+    group: str
+    inputs: tuple[Input, ...]
+    parameters: tuple[Parameter, ...]
+    in_window: bool
+    in_thread: bool
+    needs_output: bool
+    sample: str
+    result_name: str
+    preview: Callable[..., Any] | None
+
+    @property
+    def name(self) -> str:
+        return self.function.__name__
+
+    @property
+    def command(self) -> str:
+        return self.name.replace("_", "-")
+
+    @property
+    def help(self) -> str:
+        return " ".join((self.function.__doc__ or "").split())
+
+    @property
+    def makes_artifact(self) -> bool:
+        """False for an action that only reports facts, as a dictionary."""
+        return get_origin(inspect.signature(self.function).return_annotation) is not dict
+
+    @property
+    def import_parameters(self) -> tuple[Parameter, ...]:
+        """The import options that it passes on to the files that it reads."""
+        own = {parameter.name for parameter in self.parameters}
+        return tuple(p for p in formats.IMPORT_PARAMETERS if self.inputs and p.name not in own)
+
+    def run(self, inputs: Sequence[Artifact], values: Mapping[str, Any]) -> Any:
+        """Check the inputs and the values, and do the work."""
+        for declared, artifact in zip(self.inputs, inputs, strict=True):
+            if not declared.accepts(artifact):
+                given = getattr(artifact, "kind", type(artifact).__name__)
+                raise CasewayError(
+                    f"{self.command} needs {declared.name.upper()} to be of the kind "
+                    f"{declared.wanted}, not {given}."
+                )
+        return self.function(*inputs, **checked_values(self.parameters, values))
+
+    def __call__(self, *arguments: Any, **keywords: Any) -> Any:
+        """Run on artifacts or paths. `output`, also accepted after the inputs, names a file."""
+        names = [*(declared.name for declared in self.inputs), "output"]
+        given = dict(zip(names, arguments, strict=False))
+        given |= {name: keywords.pop(name) for name in names[len(given) :] if name in keywords}
+        if len(arguments) > len(names) or not given.keys() >= set(names[:-1]):
+            raise TypeError(f"{self.name}() takes {', '.join(names)} and then only keywords")
+        options = {
+            p.name: keywords.pop(p.name) for p in self.import_parameters if p.name in keywords
+        }
+        # Checked before reading, which can take a while.
+        values = checked_values(self.parameters, keywords)
+        with progress.monitored(progress.current()):
+            inputs = [_loaded(given[name], options) for name in names[:-1]]
+            result = self.run(inputs, values)
+            if given.get("output") is not None:
+                formats.write(result, given["output"])
+        return result
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        # The decorated function has no name of its own to be pickled under.
+        return _declared_in, (self.function.__module__, self.name)
+
+
+def _declared_in(module: str, name: str) -> Action:
+    return getattr(importlib.import_module(module), name)
+
+
+def _loaded(source: Any, options: Mapping[str, Any]) -> Any:
+    return formats.read(source, **options) if isinstance(source, str | os.PathLike) else source
+
+
+def action(
+    title: str,
+    *,
+    group: str,
+    in_window: bool = True,
+    in_thread: bool = False,
+    needs_output: bool = False,
+    sample: str = "",
+    result_name: str = "",
+    preview: Callable[..., Any] | None = None,
+) -> Callable[[Callable[..., Any]], Action]:
+    """Declare a function as an action. Its docstring is its help.
+
+    Positional parameters are artifacts, annotated with class names in quotes ("EventLog |
+    ObjectLog") so that listing actions imports none of them. Keyword-only parameters are
+    `Annotated[type, Param(...)]`. Import the engine inside the function.
+
+    in_window: False for actions that only make sense in a script.
+    in_thread: the work is brief NumPy that needs no process of its own.
+    needs_output: the command line refuses to run it without `-o`.
+    sample: for an action without inputs, its label among the start screen's samples.
+    result_name: what the workspace calls the result; `{0}` is the first input's name.
+    preview: given the inputs and all values, a small Arrow table that the form shows.
+    """
+
+    def declare(function: Callable[..., Any]) -> Action:
+        inputs = tuple(
+            Input(parameter.name, _kinds(parameter.annotation))
+            for parameter in inspect.signature(function).parameters.values()
+            if parameter.kind is not parameter.KEYWORD_ONLY
+        )
+        return Action(
+            function,
+            title,
+            group,
+            inputs,
+            declared_parameters(function),
+            in_window,
+            in_thread,
+            needs_output,
+            sample,
+            result_name or sample or title,
+            preview,
+        )
+
+    return declare
+
+
+def _kinds(annotation: Any) -> tuple[str, ...]:
+    if isinstance(annotation, str):
+        return tuple(name.strip() for name in annotation.split("|"))
+    return tuple(member.__name__ for member in get_args(annotation) or [annotation])

@@ -1,0 +1,132 @@
+"""The `caseway` command: one subcommand for each action."""
+
+import argparse
+import importlib.metadata
+import json
+import sys
+from collections.abc import Iterator, Sequence
+from typing import Any, NoReturn
+
+from caseway import progress
+from caseway.actions import Action, all_actions
+from caseway.errors import CasewayError
+from caseway.parameters import Parameter
+
+REFUSED = 2
+INTERRUPTED = 130
+
+
+class _Parser(argparse.ArgumentParser):
+    def error(self, message: str) -> NoReturn:
+        raise CasewayError(f"{message}. See `{self.prog} --help`.")
+
+
+class _TerminalMonitor(progress.Monitor):
+    def on_progress(self, fraction: float, message: str) -> None:
+        self._overwrite(f"[{'#' * round(fraction * 20):<20}] {message}")
+
+    def on_warning(self, message: str) -> None:
+        self.clear()
+        print(f"warning: {message}", file=sys.stderr)
+
+    def clear(self) -> None:
+        self._overwrite("")
+
+    def _overwrite(self, line: str) -> None:
+        if sys.stderr.isatty():
+            print(f"\r{line[:78]:<78}\r", end="", file=sys.stderr, flush=True)
+
+
+def main(arguments: Sequence[str] | None = None) -> int:
+    monitor = _TerminalMonitor()
+    try:
+        values = vars(_parser().parse_args(arguments))
+        action, as_json = values.pop("_action"), values.pop("json")
+        with progress.monitored(monitor):
+            result = action(**values)
+    except CasewayError as error:
+        monitor.clear()
+        print(f"error: {error}", file=sys.stderr)
+        return REFUSED
+    except KeyboardInterrupt:
+        return INTERRUPTED
+    monitor.clear()
+    facts = result if isinstance(result, dict) else result.summary()
+    if "device" in monitor.resolved:
+        facts = {**facts, "device": monitor.resolved["device"]}
+    if as_json:
+        print(json.dumps({"warnings": list(dict.fromkeys(monitor.warnings)), **facts}))
+    else:
+        # The warnings have already gone to standard error.
+        print("\n".join(_lines({k: v for k, v in facts.items() if k != "warnings"})))
+    return 0
+
+
+def _parser() -> argparse.ArgumentParser:
+    parser = _Parser(prog="caseway", description="Process mining, offline.")
+    parser.add_argument(
+        "--version", action="version", version=importlib.metadata.version("caseway")
+    )
+    commands = parser.add_subparsers(required=True, metavar="COMMAND")
+    for action in sorted(all_actions().values(), key=lambda action: action.command):
+        command = commands.add_parser(
+            action.command, help=action.title, description=action.help, allow_abbrev=False
+        )
+        _describe(action, command)
+    return parser
+
+
+def _describe(action: Action, command: argparse.ArgumentParser) -> None:
+    command.set_defaults(_action=action)
+    for declared in action.inputs:
+        command.add_argument(declared.name, metavar=declared.name.upper(), help=declared.wanted)
+    if action.makes_artifact:
+        command.add_argument(
+            "-o",
+            "--output",
+            metavar="FILE",
+            required=action.needs_output,
+            help="Write the result, in the format of the extension.",
+        )
+    command.add_argument("--json", action="store_true", help="Print one JSON object.")
+    for parameter in action.parameters:
+        command.add_argument(parameter.flag, **_flag_settings(parameter))
+    importing = command.add_argument_group("import options")
+    for parameter in action.import_parameters:
+        importing.add_argument(parameter.flag, **_flag_settings(parameter))
+
+
+def _flag_settings(parameter: Parameter) -> dict[str, Any]:
+    settings: dict[str, Any] = {
+        "default": argparse.SUPPRESS,
+        "help": parameter.described().replace("%", "%%"),
+    }
+    if parameter.type is bool:
+        on_by_default = parameter.default is not False
+        settings["action"] = argparse.BooleanOptionalAction if on_by_default else "store_true"
+    elif parameter.repeated:
+        settings["action"] = "append"
+    return settings
+
+
+def _lines(facts: dict[str, Any], indent: str = "") -> Iterator[str]:
+    width = max(map(len, facts), default=0)
+    for key, value in facts.items():
+        if isinstance(value, dict):
+            yield indent + key
+            yield from _lines(value, indent + "  ")
+        elif isinstance(value, list) and any(isinstance(entry, dict) for entry in value):
+            yield indent + key
+            for entry in value:
+                first, *rest = [*_lines(entry, indent + "    ")] or [""]
+                yield from (f"{indent}  - {first.lstrip()}", *rest)
+        else:
+            yield f"{indent}{key:<{width}}  {_plain(value)}"
+
+
+def _plain(value: Any) -> str:
+    if isinstance(value, list):
+        return ", ".join(map(_plain, value))
+    if isinstance(value, float):
+        return f"{value:.6g}"
+    return "n/a" if value is None else str(value)

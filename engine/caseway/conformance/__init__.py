@@ -1,0 +1,1 @@
+"""Logs checked against nets."""

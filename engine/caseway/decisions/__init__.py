@@ -1,0 +1,1 @@
+"""Decision mining and DMN evaluation."""

@@ -1,0 +1,1 @@
+"""Vectors for nets and traces, and what is learned from them."""

@@ -1,0 +1,1 @@
+"""How close a synthetic log is to a real one."""

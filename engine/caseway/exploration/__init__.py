@@ -1,0 +1,1 @@
+"""Filters, process maps, variants, performance and data quality."""

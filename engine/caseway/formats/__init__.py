@@ -1,0 +1,76 @@
+"""Reading and writing every artifact, by file name. Importing this loads no reader."""
+
+import dataclasses
+import os
+import sys
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+from caseway import plugins, progress
+from caseway.errors import CasewayError
+from caseway.formats.atomic import replacing
+from caseway.formats.declaration import FOLDER, Format
+from caseway.formats.options import ImportOptions
+from caseway.model.artifact import Artifact
+from caseway.parameters import checked_values, declared_parameters
+
+IMPORT_PARAMETERS = declared_parameters(ImportOptions)
+
+
+@cache
+def all_formats() -> tuple[Format, ...]:
+    families = plugins.subpackages(sys.modules[__name__])
+    return tuple(format for family in families for format in getattr(family, "FORMATS", ()))
+
+
+def readable_formats() -> list[Format]:
+    return [format for format in all_formats() if format.reader]
+
+
+def writable_formats(artifact: Artifact) -> list[Format]:
+    """The formats that can hold an artifact, those made for its own kind first."""
+    fitting = [f for f in all_formats() if f.writer and f.kind in artifact.kinds()]
+    return sorted(fitting, key=lambda format: format.kind != type(artifact).__name__)
+
+
+def read(path: str | os.PathLike[str], **options: Any) -> Any:
+    """Read a log, a net, a decision model or a folder. Keywords are the import options."""
+    path = Path(path)
+    settings = ImportOptions(**checked_values(IMPORT_PARAMETERS, options))
+    with progress.collecting_warnings() as warnings:
+        try:
+            path.stat()
+            artifact = _reader_for(path).function("reader")(path, settings)
+        except OSError as error:
+            raise CasewayError(f"Cannot read {path}: {error.strerror or error}.") from error
+    return dataclasses.replace(artifact, read_warnings=tuple(warnings))
+
+
+def write(artifact: Artifact, path: str | os.PathLike[str]) -> None:
+    """Write an artifact in the format of the path's extension, all of it or nothing."""
+    path = Path(path)
+    candidates = writable_formats(artifact)
+    chosen = next((format for format in candidates if format.matches(path)), None)
+    if chosen is None:
+        advice = f"Use {_suffix_list(candidates)}." if candidates else "It has no file format."
+        raise CasewayError(f"Cannot write the {artifact.kind} as {path.name}. {advice}")
+    with replacing(path) as draft:
+        chosen.function("writer")(artifact, draft)
+
+
+def _reader_for(path: Path) -> Format:
+    matching = [format for format in readable_formats() if format.matches(path)]
+    for format in sorted(matching, key=lambda format: not format.claims):
+        wrong_shape = format.suffixes == (FOLDER,) and not path.is_dir()
+        if not wrong_shape and (not format.claims or format.function("claims")(path)):
+            return format
+    raise CasewayError(
+        f"{path.name} is not in a format that Caseway reads. "
+        f"It reads {_suffix_list(readable_formats())}."
+    )
+
+
+def _suffix_list(formats: list[Format]) -> str:
+    suffixes = dict.fromkeys(suffix for format in formats for suffix in format.suffixes)
+    return ", ".join("a folder" if suffix == FOLDER else suffix for suffix in suffixes)

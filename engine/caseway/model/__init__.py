@@ -1,0 +1,1 @@
+"""Immutable values: logs, nets, models and results. NumPy and Arrow are their only imports."""

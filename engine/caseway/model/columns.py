@@ -1,0 +1,100 @@
+"""Attribute columns and integer codes.
+
+An attribute column is one Arrow array of int64, float64, bool, UTC microsecond timestamps, or
+dictionary-encoded text. Missing is null, never NaN. A dictionary holds only values that occur,
+so a filtered log carries nothing of the cases that were removed.
+"""
+
+from collections.abc import Sequence
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+TIMESTAMP = pa.timestamp("us", tz="UTC")
+MISSING = -1
+"""The code of an absent name."""
+
+
+def is_text(column: pa.Array) -> bool:
+    return bool(pa.types.is_dictionary(column.type))
+
+
+def is_number(column: pa.Array) -> bool:
+    return bool(pa.types.is_integer(column.type) or pa.types.is_floating(column.type))
+
+
+def attribute_column(values: pa.Array | pa.ChunkedArray) -> pa.Array:
+    """Any flat Arrow column in the model's types."""
+    column = values.combine_chunks() if isinstance(values, pa.ChunkedArray) else values
+    kind = column.type
+    if pa.types.is_dictionary(kind):
+        if pa.types.is_string(kind.value_type) and not column.dictionary.null_count:
+            return text_column(_indices(column), column.dictionary)
+        return attribute_column(column.dictionary_decode())
+    if pa.types.is_boolean(kind):
+        return column
+    if pa.types.is_integer(kind):
+        return column.cast(pa.int64())
+    if pa.types.is_floating(kind) or pa.types.is_decimal(kind):
+        column = column.cast(pa.float64())
+        return pc.if_else(pc.is_nan(column), None, column)
+    if pa.types.is_timestamp(kind) or pa.types.is_date(kind):
+        return column.cast(TIMESTAMP, safe=False)
+    return column.cast(pa.string()).dictionary_encode()
+
+
+def text_column(codes: np.ndarray, names: Sequence[str] | pa.Array) -> pa.Array:
+    """A text column from codes into distinct names."""
+    dictionary = names if isinstance(names, pa.Array) else pa.array(names, pa.string())
+    used = _used(codes, len(dictionary))
+    if len(used) < len(dictionary):
+        codes, dictionary = _recoded(codes, used, len(dictionary)), dictionary.take(used)
+    indices = pa.array(codes.astype(np.int32, copy=False), mask=codes < 0)
+    return pa.DictionaryArray.from_arrays(indices, dictionary, safe=False)
+
+
+def encode(column: pa.Array | pa.ChunkedArray) -> tuple[np.ndarray, pa.Array]:
+    """Any column as int32 codes (MISSING for null) and its distinct values."""
+    if isinstance(column, pa.ChunkedArray):
+        column = column.combine_chunks()
+    encoded = column if is_text(column) else column.dictionary_encode()
+    return _indices(encoded), encoded.dictionary
+
+
+def take(column: pa.Array, rows: np.ndarray) -> pa.Array:
+    """The given rows of an attribute column. Row -1 gives null."""
+    taken = column.take(pa.array(rows, mask=rows < 0))
+    return text_column(_indices(taken), taken.dictionary) if is_text(taken) else taken
+
+
+def tidy_codes(codes: np.ndarray, names: Sequence[str]) -> tuple[np.ndarray, tuple[str, ...]]:
+    """Drop unused names, merge equal ones and sort them, so that equal content codes equally."""
+    used = _used(codes, len(names)).tolist()
+    tidy = tuple(sorted({names[code] for code in used}))
+    if tidy == tuple(names):
+        return codes.astype(np.int32, copy=False), tidy
+    return translate(codes, names, tidy), tidy
+
+
+def translate(codes: np.ndarray, names: Sequence[str], into: Sequence[str]) -> np.ndarray:
+    """Codes into `names` as codes into `into`. A name that is not there becomes MISSING."""
+    position = {name: code for code, name in enumerate(into)}
+    lookup = [position.get(name, MISSING) for name in names]
+    return np.array([*lookup, MISSING], np.int32)[codes]
+
+
+def _indices(column: pa.Array) -> np.ndarray:
+    return column.indices.cast(pa.int32()).fill_null(MISSING).to_numpy()
+
+
+def _used(codes: np.ndarray, size: int) -> np.ndarray:
+    seen = np.zeros(size + 1, bool)
+    seen[codes] = True
+    return np.flatnonzero(seen[:size])
+
+
+def _recoded(codes: np.ndarray, used: np.ndarray, size: int) -> np.ndarray:
+    lookup = np.full(size + 1, MISSING, np.int32)
+    lookup[used] = np.arange(len(used))
+    return lookup[codes]

@@ -1,0 +1,260 @@
+"""The columnar event log."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from datetime import datetime
+from functools import cached_property
+from typing import TYPE_CHECKING, Any, ClassVar
+
+import numpy as np
+import pyarrow as pa
+
+from caseway.model import columns, segments
+from caseway.model.artifact import Artifact
+from caseway.model.times import NO_TIME, to_datetime, to_local
+from caseway.model.variants import Variants
+from caseway.wording import counted
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+PAIRED = "start+complete"
+"""The lifecycle of an instance that has a start and an end of its own."""
+COMPLETE = "complete"
+"""The lifecycle of an instance with one time. Any other is the transition that the file gave."""
+START_PREFIX = "start:"
+"""Marks the attribute that holds what an instance's start said, where its end says otherwise."""
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class EventLog(Artifact):
+    """One row per activity instance, sorted by case, start, end and then file order.
+
+    Make one with `build`. Every case has an event, and every name in `activities`, `resources`
+    and `lifecycles` is used; they are sorted. Start and end are both known or both NO_TIME.
+    """
+
+    kind: ClassVar[str] = "event log"
+
+    case_ids: pa.Array
+    case_offsets: np.ndarray
+    activity: np.ndarray
+    activities: tuple[str, ...]
+    resource: np.ndarray
+    resources: tuple[str, ...]
+    lifecycle: np.ndarray
+    lifecycles: tuple[str, ...]
+    start: np.ndarray
+    end: np.ndarray
+    start_offset: np.ndarray
+    end_offset: np.ndarray
+    attributes: Mapping[str, pa.Array]
+    case_attributes: Mapping[str, pa.Array]
+
+    def __post_init__(self) -> None:
+        for value in vars(self).values():
+            if isinstance(value, np.ndarray):
+                value.flags.writeable = False
+
+    @classmethod
+    def build(
+        cls,
+        *,
+        case: np.ndarray,
+        case_ids: Sequence[str] | pa.Array,
+        activity: np.ndarray,
+        activities: Sequence[str],
+        end: np.ndarray | None = None,
+        start: np.ndarray | None = None,
+        end_offset: np.ndarray | None = None,
+        start_offset: np.ndarray | None = None,
+        resource: np.ndarray | None = None,
+        resources: Sequence[str] = (),
+        lifecycle: np.ndarray | None = None,
+        lifecycles: Sequence[str] = (),
+        attributes: Mapping[str, pa.Array] | None = None,
+        case_attributes: Mapping[str, pa.Array] | None = None,
+    ) -> "EventLog":
+        """A log from events in any order, each column given as codes into its names.
+
+        An event with one of its two times is an instant. Cases keep the order of `case_ids`,
+        and those without events are dropped.
+        """
+        size = len(case)
+        end = np.full(size, NO_TIME) if end is None else end
+        end_offset = np.zeros(size, np.int16) if end_offset is None else end_offset
+        start = end if start is None else start
+        start_offset = end_offset if start_offset is None else start_offset
+        no_start, no_end = start == NO_TIME, end == NO_TIME
+        start, end = np.where(no_start, end, start), np.where(no_end, start, end)
+        start_offset = np.where(no_start, end_offset, start_offset).astype(np.int16)
+        end_offset = np.where(no_end, start_offset, end_offset).astype(np.int16)
+        if resource is None:
+            resource = np.full(size, columns.MISSING, np.int32)
+        if lifecycle is None:
+            # A log either records durations or does not; a zero duration is still one.
+            lifecycles = (COMPLETE, PAIRED)
+            lifecycle = ((start != NO_TIME) & (start != end).any()).astype(np.int32)
+
+        lengths = np.bincount(case, minlength=len(case_ids))
+        kept = np.flatnonzero(lengths)
+        offsets = segments.offsets_of(lengths[kept])
+        order = _event_order(case, start, end, offsets)
+        ids = case_ids if isinstance(case_ids, pa.Array) else pa.array(case_ids, pa.string())
+        return cls(
+            ids.cast(pa.string()).take(kept),
+            offsets,
+            *columns.tidy_codes(activity[order], activities),
+            *columns.tidy_codes(resource[order], resources),
+            *columns.tidy_codes(lifecycle[order], lifecycles),
+            start[order],
+            end[order],
+            start_offset[order],
+            end_offset[order],
+            _taken(_normalised(attributes), order),
+            _taken(_normalised(case_attributes), kept),
+        )
+
+    @property
+    def n_cases(self) -> int:
+        return len(self.case_offsets) - 1
+
+    @property
+    def n_events(self) -> int:
+        return len(self.activity)
+
+    @cached_property
+    def case(self) -> np.ndarray:
+        """For each event, the number of its case."""
+        return segments.owners(self.case_offsets)
+
+    @cached_property
+    def variants(self) -> Variants:
+        return Variants.of(self.activity, self.case_offsets)
+
+    @cached_property
+    def timed(self) -> np.ndarray:
+        """For each event, whether it has a time."""
+        return self.end != NO_TIME
+
+    @cached_property
+    def has_durations(self) -> bool:
+        """Whether any activity takes time. If not, the log has one timestamp per event."""
+        return bool((self.start != self.end).any())
+
+    @cached_property
+    def case_start(self) -> np.ndarray:
+        """Each case's first time, or NO_TIME."""
+        never = np.iinfo(np.int64).max
+        first = np.minimum.reduceat(np.where(self.timed, self.start, never), self.case_offsets[:-1])
+        return np.where(first == never, NO_TIME, first)
+
+    @cached_property
+    def case_end(self) -> np.ndarray:
+        """Each case's last time, or NO_TIME."""
+        return np.maximum.reduceat(self.end, self.case_offsets[:-1])
+
+    @property
+    def case_duration(self) -> np.ndarray:
+        """Microseconds from each case's first time to its last; 0 for a case without times."""
+        return self.case_end - self.case_start
+
+    @property
+    def local_start(self) -> np.ndarray:
+        return to_local(self.start, self.start_offset)
+
+    @property
+    def local_end(self) -> np.ndarray:
+        return to_local(self.end, self.end_offset)
+
+    @cached_property
+    def span(self) -> tuple[datetime, datetime] | None:
+        """The first and the last moment, in local time."""
+        if not self.timed.any():
+            return None
+        first = np.argmin(np.where(self.timed, self.start, np.iinfo(np.int64).max))
+        last = np.argmax(self.end)
+        return (
+            to_datetime(self.start[first], self.start_offset[first]),
+            to_datetime(self.end[last], self.end_offset[last]),
+        )
+
+    def cases_with(self, events: np.ndarray) -> np.ndarray:
+        """A mask of the cases that own the given events (a mask or row numbers)."""
+        mask = np.zeros(self.n_cases, bool)
+        mask[self.case[events]] = True
+        return mask
+
+    def keep_cases(self, mask: np.ndarray) -> "EventLog":
+        return self.keep_events(np.repeat(mask, np.diff(self.case_offsets)))
+
+    def keep_events(self, mask: np.ndarray) -> "EventLog":
+        """The events under a mask. Cases left empty go."""
+        rows = np.flatnonzero(mask)
+        lengths = np.diff(np.searchsorted(rows, self.case_offsets))
+        kept = np.flatnonzero(lengths)
+        return EventLog(
+            self.case_ids.take(kept),
+            segments.offsets_of(lengths[kept]),
+            *columns.tidy_codes(self.activity[rows], self.activities),
+            *columns.tidy_codes(self.resource[rows], self.resources),
+            *columns.tidy_codes(self.lifecycle[rows], self.lifecycles),
+            self.start[rows],
+            self.end[rows],
+            self.start_offset[rows],
+            self.end_offset[rows],
+            _taken(self.attributes, rows),
+            _taken(self.case_attributes, kept),
+        )
+
+    def summary(self) -> dict[str, Any]:
+        first, last = (moment.isoformat() for moment in self.span) if self.span else (None, None)
+        return {
+            "cases": self.n_cases,
+            "events": self.n_events,
+            "activities": len(self.activities),
+            "variants": len(self.variants),
+            "first": first,
+            "last": last,
+        }
+
+    def caption(self) -> str:
+        return f"{counted(self.n_cases, 'case')} · {counted(self.n_events, 'event')}"
+
+    def to_pandas(self) -> "pd.DataFrame":
+        """A row per event, with pm4py's column names and times in UTC."""
+        from caseway.model.frames import frame_of
+
+        return frame_of(self)
+
+    @classmethod
+    def from_pandas(cls, frame: "pd.DataFrame") -> "EventLog":
+        """A log from a frame with a row per activity instance and pm4py's column names."""
+        from caseway.model.frames import log_of
+
+        return log_of(frame)
+
+
+def _event_order(
+    case: np.ndarray, start: np.ndarray, end: np.ndarray, offsets: np.ndarray
+) -> np.ndarray:
+    order = np.argsort(case, kind="stable")
+    # An untimed event sorts with the one before it, and so keeps its place.
+    timed = end[order] != NO_TIME
+    first = segments.carry_forward(start[order], timed, offsets)
+    second = segments.carry_forward(end[order], timed, offsets)
+    early = (first[1:] < first[:-1]) | ((first[1:] == first[:-1]) & (second[1:] < second[:-1]))
+    early[offsets[1:-1] - 1] = False
+    if early.any():
+        owner = segments.owners(offsets)
+        rows = segments.rows_of(offsets, np.unique(owner[1:][early]))
+        order[rows] = order[rows[np.lexsort((second[rows], first[rows], owner[rows]))]]
+    return order
+
+
+def _normalised(table: Mapping[str, pa.Array] | None) -> dict[str, pa.Array]:
+    return {name: columns.attribute_column(column) for name, column in (table or {}).items()}
+
+
+def _taken(table: Mapping[str, pa.Array], rows: np.ndarray) -> dict[str, pa.Array]:
+    return {name: columns.take(column, rows) for name, column in table.items()}

@@ -1,0 +1,36 @@
+"""Arrays cut into runs by offsets, as a log's events are cut into cases."""
+
+import numpy as np
+
+
+def offsets_of(lengths: np.ndarray) -> np.ndarray:
+    """Where each run starts, and then where the last one ends."""
+    offsets = np.zeros(len(lengths) + 1, np.int64)
+    np.cumsum(lengths, out=offsets[1:])
+    return offsets
+
+
+def owners(offsets: np.ndarray) -> np.ndarray:
+    """For each element, the run that it is in."""
+    return np.repeat(np.arange(len(offsets) - 1, dtype=np.int32), np.diff(offsets))
+
+
+def positions(offsets: np.ndarray) -> np.ndarray:
+    """For each element, how many come before it in its run."""
+    return np.arange(offsets[-1]) - np.repeat(offsets[:-1], np.diff(offsets))
+
+
+def rows_of(offsets: np.ndarray, runs: np.ndarray) -> np.ndarray:
+    """The elements of the given runs, run after run."""
+    lengths = offsets[runs + 1] - offsets[runs]
+    packed = offsets_of(lengths)
+    return np.arange(packed[-1]) + np.repeat(offsets[runs] - packed[:-1], lengths)
+
+
+def carry_forward(values: np.ndarray, known: np.ndarray, offsets: np.ndarray) -> np.ndarray:
+    """Each unknown value replaced by the last known one in its run, or else the run's first."""
+    if known.all():
+        return values
+    source = np.where(known, np.arange(len(values)), 0)
+    source[offsets[:-1]] = offsets[:-1]
+    return values[np.maximum.accumulate(source)]

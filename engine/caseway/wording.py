@@ -1,0 +1,37 @@
+"""Numbers in the plain words that messages and views use."""
+
+_TIME_UNITS = (
+    (365.25 * 86400, "year"),
+    (86400, "day"),
+    (3600, "hour"),
+    (60, "minute"),
+    (1, "second"),
+)
+
+
+def counted(count: int, noun: str, plural: str = "") -> str:
+    """'1 case', '1,200 cases'."""
+    return f"{count:,} {noun if count == 1 else plural or noun + 's'}"
+
+
+def number(value: float) -> str:
+    """Three significant digits, but never fewer than the whole part has."""
+    return f"{value:,.0f}" if abs(value) >= 100 else f"{value:.3g}"
+
+
+def percent(share: float) -> str:
+    """A share that never rounds 'some' to 0% or 'nearly all' to 100%."""
+    if 0 < share < 0.001:
+        return "<0.1%"
+    if 0.999 < share < 1:
+        return ">99.9%"
+    return f"{share:.1%}" if 0 < share < 0.1 or 0.99 < share < 1 else f"{share:.0%}"
+
+
+def duration(seconds: float) -> str:
+    """'3.2 days', in the largest unit that fits."""
+    for size, unit in _TIME_UNITS:
+        if abs(seconds) >= size:
+            amount = f"{seconds / size:,.1f}".removesuffix(".0")
+            return f"{amount} {unit}{'' if amount == '1' else 's'}"
+    return f"{seconds * 1000:.0f} ms" if seconds else "0 seconds"

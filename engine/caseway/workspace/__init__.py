@@ -1,0 +1,1 @@
+"""Artifacts, where they came from, and what is selected in them."""
