@@ -1,0 +1,57 @@
+"""Nets small enough to check on paper."""
+
+import random
+
+from caseway.model.petri_net import NetCollection, PetriNet
+from caseway.model.process_tree import Block, net_of_tree
+
+
+def sequence(*parts):
+    return Block("sequence", parts)
+
+
+def choice(*parts):
+    return Block("choice", parts)
+
+
+def parallel(*parts):
+    return Block("parallel", parts)
+
+
+def loop(*parts):
+    return Block("loop", parts)
+
+
+def collection_of(**trees):
+    return NetCollection(tuple(trees), tuple(net_of_tree(t, name) for name, t in trees.items()))
+
+
+def disguised(net, seed=0):
+    """The same net in another order, with other ids and other names for its silent steps."""
+    rng = random.Random(seed)
+    nodes = [*net.places, *net.transitions]
+    new = dict(zip(nodes, (f"x{n}" for n in rng.sample(range(10**6), len(nodes))), strict=True))
+    steps = list(zip(net.transitions, net.labels, strict=True))
+
+    def renamed(marking):
+        return {new[place]: tokens for place, tokens in net.tokens(marking).items()}
+
+    return PetriNet.build(
+        places=[new[place] for place in rng.sample(net.places, len(net.places))],
+        transitions={new[step]: label for step, label in rng.sample(steps, len(steps))},
+        arcs=[(new[source], new[target], weight) for source, target, weight in net.arcs()],
+        initial=renamed(net.initial),
+        finals=map(renamed, net.finals),
+        names={node: f"name of {node}" for node in new.values()},
+    )
+
+
+def content(net):
+    """Everything about a net that does not depend on the order of its nodes."""
+    return (
+        dict(zip(net.places, net.place_names, strict=True)),
+        dict(zip(net.transitions, net.labels, strict=True)),
+        sorted(net.arcs()),
+        net.tokens(net.initial),
+        [net.tokens(final) for final in net.finals],
+    )
