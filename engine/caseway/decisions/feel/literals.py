@@ -1,0 +1,30 @@
+"""Values as FEEL text, and as the words that a view shows."""
+
+from decimal import Decimal
+from typing import Any
+
+_ESCAPES = {ord("\\"): "\\\\", ord('"'): '\\"', ord("\n"): "\\n", ord("\t"): "\\t"}
+_ESCAPES |= {code: f"\\u{code:04x}" for code in range(32) if code not in _ESCAPES}
+
+
+def literal(value: Any) -> str:
+    """Decimals are plain, as not every engine reads an exponent."""
+    if value is None:
+        return "null"
+    if isinstance(value, bool):
+        return "true" if value else "false"
+    if isinstance(value, str):
+        return f'"{value.translate(_ESCAPES)}"'
+    number = Decimal(value) if isinstance(value, int) else Decimal(f"{value:.15g}")
+    return format(number.normalize() + 0, "f")
+
+
+def words(value: Any) -> str:
+    """A value as the log spells it."""
+    if value is None:
+        return "missing"
+    if isinstance(value, list):
+        return ", ".join(map(words, value))
+    if isinstance(value, dict):
+        return "; ".join(f"{key}: {words(entry)}" for key, entry in value.items())
+    return literal(value) if isinstance(value, int | float | Decimal) else str(value)
