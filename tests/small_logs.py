@@ -51,3 +51,25 @@ def traces_of(log):
     """Each case's activities, as a list of names."""
     names = [log.activities[code] for code in log.activity]
     return [names[a:b] for a, b in zip(log.case_offsets[:-1], log.case_offsets[1:], strict=True)]
+
+
+def content_of(log):
+    """Everything that a log holds as plain values, for telling whether two logs are equal."""
+
+    def named(codes, names):
+        return [names[code] if code >= 0 else None for code in codes]
+
+    def typed(table):
+        filled = {name: c for name, c in table.items() if c.null_count < len(c)}
+        return {name: (str(c.type), c.to_pylist()) for name, c in filled.items()}
+
+    return {
+        "case": log.case_ids.take(log.case).to_pylist(),
+        "activity": named(log.activity, log.activities),
+        "resource": named(log.resource, log.resources),
+        "lifecycle": named(log.lifecycle, log.lifecycles),
+        "start": (log.start.tolist(), (log.start_offset * log.timed).tolist()),
+        "end": (log.end.tolist(), (log.end_offset * log.timed).tolist()),
+        "attributes": typed(log.attributes),
+        "case_attributes": typed(log.case_attributes),
+    }

@@ -1,20 +1,61 @@
 """What the user can tell a reader. Each field is a flag and a keyword wherever a file is read."""
 
 from dataclasses import dataclass
-from typing import Annotated
+from pathlib import Path
+from typing import Annotated, Literal
 
+from caseway.errors import CasewayError
 from caseway.parameters import Param
 
 
 @dataclass(frozen=True, kw_only=True)
 class ImportOptions:
     case: Annotated[str | None, Param("The column that identifies the case.")] = None
-    activity: Annotated[str | None, Param("The column that names the activity.")] = None
+    activity: Annotated[
+        str | None, Param("The column, or the XES classifier, that names the activity.")
+    ] = None
     start: Annotated[str | None, Param("The column with each activity's start time.")] = None
     end: Annotated[str | None, Param("The column with the end time, or the only time.")] = None
     resource: Annotated[str | None, Param("The column that says who did the work.")] = None
+    lifecycle: Annotated[str | None, Param("The column that says start or complete.")] = None
+    instance: Annotated[
+        str | None, Param("The column that ties a start row to its complete row.")
+    ] = None
+    milestone: Annotated[
+        tuple[str, ...], Param("A column of times, each of which is an event named after it.")
+    ] = ()
+    attribute: Annotated[
+        tuple[str, ...], Param("A column to keep as an event attribute, whatever its name.")
+    ] = ()
+    case_attribute: Annotated[
+        tuple[str, ...], Param("A column that has one value for a whole case.")
+    ] = ()
     ignore: Annotated[tuple[str, ...], Param("A column to leave out.")] = ()
+    column_type: Annotated[
+        tuple[str, ...],
+        Param("An attribute's type, as NAME=TYPE: text, integer, number, boolean or time."),
+    ] = ()
     day_first: Annotated[bool, Param("Read 02/03/2024 as 2 March.")] = False
     month_first: Annotated[bool, Param("Read 02/03/2024 as 3 February.")] = False
     timezone: Annotated[str, Param("The zone of times without an offset, as Europe/Rome.")] = "UTC"
+    decimal: Annotated[Literal["point", "comma"] | None, Param("The decimal mark.")] = None
+    separator: Annotated[str | None, Param("The character between cells, or 'tab'.")] = None
+    encoding: Annotated[str | None, Param("The encoding of a text file, as cp1250.")] = None
+    sheet: Annotated[tuple[str, ...], Param("The sheet of a workbook that holds the events.")] = ()
+    header_row: Annotated[
+        int | None, Param("The row with the column names; 0 if there is none.", min=0, max=1000)
+    ] = None
+    append: Annotated[
+        tuple[Path, ...], Param("Another file with the same columns, read into the same log.")
+    ] = ()
+    case_table: Annotated[
+        Path | None, Param("A table with a row per case, joined as case attributes.", unset="None")
+    ] = None
+    case_table_key: Annotated[
+        str | None, Param("The column of the case table that identifies the case.")
+    ] = None
     skip_bad_rows: Annotated[bool, Param("Skip rows that cannot be read, and list them.")] = False
+
+    def __post_init__(self) -> None:
+        if self.day_first and self.month_first:
+            raise CasewayError("Choose --day-first or --month-first, not both.")

@@ -1,7 +1,7 @@
 """The columnar event log."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import datetime
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, ClassVar
@@ -10,6 +10,7 @@ import numpy as np
 import pyarrow as pa
 
 from caseway.model import columns, segments
+from caseway.model.accounting import Accounting
 from caseway.model.artifact import Artifact
 from caseway.model.times import NO_TIME, to_datetime, to_local
 from caseway.model.variants import Variants
@@ -50,6 +51,8 @@ class EventLog(Artifact):
     end_offset: np.ndarray
     attributes: Mapping[str, pa.Array]
     case_attributes: Mapping[str, pa.Array]
+    accounting: Accounting | None = field(default=None, kw_only=True)
+    """What became of the rows of its file, if it came straight from one."""
 
     def __post_init__(self) -> None:
         for value in vars(self).values():
@@ -216,6 +219,7 @@ class EventLog(Artifact):
             "variants": len(self.variants),
             "first": first,
             "last": last,
+            **(self.accounting.summary() if self.accounting else {}),
         }
 
     def caption(self) -> str:
@@ -243,13 +247,7 @@ def _event_order(
     timed = end[order] != NO_TIME
     first = segments.carry_forward(start[order], timed, offsets)
     second = segments.carry_forward(end[order], timed, offsets)
-    early = (first[1:] < first[:-1]) | ((first[1:] == first[:-1]) & (second[1:] < second[:-1]))
-    early[offsets[1:-1] - 1] = False
-    if early.any():
-        owner = segments.owners(offsets)
-        rows = segments.rows_of(offsets, np.unique(owner[1:][early]))
-        order[rows] = order[rows[np.lexsort((second[rows], first[rows], owner[rows]))]]
-    return order
+    return order[segments.order_within(offsets, first, second)]
 
 
 def _normalised(table: Mapping[str, pa.Array] | None) -> dict[str, pa.Array]:

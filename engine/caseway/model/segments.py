@@ -27,6 +27,20 @@ def rows_of(offsets: np.ndarray, runs: np.ndarray) -> np.ndarray:
     return np.arange(packed[-1]) + np.repeat(offsets[runs] - packed[:-1], lengths)
 
 
+def order_within(offsets: np.ndarray, *keys: np.ndarray) -> np.ndarray:
+    """The stable order that sorts each run by the keys. Runs already in order cost little."""
+    order = np.arange(offsets[-1])
+    early = np.zeros(max(0, len(order) - 1), bool)
+    for key in reversed(keys):
+        early = (key[1:] < key[:-1]) | ((key[1:] == key[:-1]) & early)
+    early[offsets[1:-1] - 1] = False
+    if early.any():
+        owner = owners(offsets)
+        rows = rows_of(offsets, np.flatnonzero(np.bincount(owner[1:][early])))
+        order[rows] = rows[np.lexsort((*(key[rows] for key in reversed(keys)), owner[rows]))]
+    return order
+
+
 def carry_forward(values: np.ndarray, known: np.ndarray, offsets: np.ndarray) -> np.ndarray:
     """Each unknown value replaced by the last known one in its run, or else the run's first."""
     if known.all():

@@ -1,0 +1,276 @@
+"""From a file's rows to a log of activity instances, with every row accounted for."""
+
+from dataclasses import dataclass, field, replace
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from caseway import progress
+from caseway.formats.logs.pairing import UNPAIRED, pair
+from caseway.formats.logs.rejects import Rejects
+from caseway.formats.refusals import quoted
+from caseway.formats.tables import buffers
+from caseway.formats.tables.times import Times
+from caseway.model import columns, segments
+from caseway.model.accounting import Accounting
+from caseway.model.event_log import COMPLETE, START_PREFIX, EventLog
+from caseway.model.placeholders import placeholder_days
+from caseway.model.times import NO_TIME, to_datetime, to_local
+from caseway.wording import counted
+
+START = "start"
+START_RESOURCE = START_PREFIX + "org:resource"
+CLOSING = (COMPLETE, "ate_abort", "pi_abort")
+PASSING = (
+    *("schedule", "assign", "reassign", "suspend", "resume"),
+    *("withdraw", "autoskip", "manualskip"),
+)
+"""The standard transitions that neither begin nor end the work."""
+
+
+@dataclass(kw_only=True)
+class Rows:
+    """What a reader found, in file order. Names are text columns of the model's kind."""
+
+    file: str
+    case: np.ndarray
+    case_ids: pa.Array
+    activity: pa.Array
+    resource: pa.Array
+    end: Times
+    start: Times | None = None
+    transition: pa.Array | None = None
+    """Where rows are starts and ends that are still to be paired."""
+    instance: pa.Array | None = None
+    lifecycle: pa.Array | None = None
+    """Where rows are whole instances whose lifecycle the file states."""
+    attributes: dict[str, pa.Array] = field(default_factory=dict)
+    case_attributes: dict[str, pa.Array] = field(default_factory=dict)
+    is_ours: bool = False
+    """Caseway wrote it, so instance ids are binding and no row is a mere step."""
+
+
+def assemble(rows: Rows, rejects: Rejects, skip_bad_rows: bool) -> EventLog:
+    bad_rows = rejects.settle(skip_bad_rows)
+    if rejects.mask.any():
+        rows = _taking(rows, np.flatnonzero(~rejects.mask))
+    readable = len(rows.case)
+    first, last = _extremes([rows.end, rows.start or rows.end])
+    paired = 0
+    if rows.transition is not None:
+        rows, paired = _instances(rows, rows.transition)
+    log = _log_of(rows)
+    _warn_of_odd_times(log, rows.file)
+    accounting = Accounting(
+        read=readable + rejects.count,
+        kept=log.n_events,
+        paired=paired,
+        folded=readable - paired - log.n_events,
+        rejected=rejects.count,
+        traces=len(rows.case_ids),
+        first=first,
+        last=last,
+        bad_rows=bad_rows,
+    )
+    return replace(log, accounting=accounting)
+
+
+def _log_of(rows: Rows) -> EventLog:
+    activity, activities = _coded(rows.activity)
+    resource, resources = _coded(rows.resource)
+    lifecycle, lifecycles = (None, []) if rows.lifecycle is None else _coded(rows.lifecycle)
+    start = rows.start or rows.end
+    return EventLog.build(
+        case=rows.case,
+        case_ids=rows.case_ids,
+        activity=activity,
+        activities=activities,
+        resource=resource,
+        resources=resources,
+        lifecycle=lifecycle,
+        lifecycles=lifecycles,
+        start=start.utc,
+        start_offset=start.offset,
+        end=rows.end.utc,
+        end_offset=rows.end.offset,
+        attributes=rows.attributes,
+        case_attributes=rows.case_attributes,
+    )
+
+
+def _coded(column: pa.Array) -> tuple[np.ndarray, list[str]]:
+    codes, names = columns.encode(column)
+    return codes, names.to_pylist()
+
+
+def _taking(rows: Rows, kept: np.ndarray) -> Rows:
+    def taken(column: pa.Array | None) -> pa.Array | None:
+        return None if column is None else column.take(kept)
+
+    return replace(
+        rows,
+        case=rows.case[kept],
+        activity=taken(rows.activity),
+        resource=taken(rows.resource),
+        end=rows.end[kept],
+        start=rows.start and rows.start[kept],
+        transition=taken(rows.transition),
+        instance=taken(rows.instance),
+        lifecycle=taken(rows.lifecycle),
+        attributes={name: taken(column) for name, column in rows.attributes.items()},
+    )
+
+
+def _instances(rows: Rows, transition: pa.Array) -> tuple[Rows, int]:
+    """A row per instance, at the place of its start, and how many pairs were made."""
+    code, written = _coded(transition)
+    standard = (START, *CLOSING, *PASSING)
+    names = [n.strip().lower() if n.strip().lower() in standard else n for n in written]
+    names.append(COMPLETE)
+    code = np.where(code < 0, len(written), code)
+    opens, closes, passes = (np.isin(names, kinds)[code] for kinds in ([START], CLOSING, PASSING))
+    if not (opens.any() or passes.any()):
+        lifecycle = columns.text_column(*columns.tidy_codes(code, names))
+        return replace(rows, lifecycle=lifecycle), 0
+
+    activity, activities = columns.encode(rows.activity)
+    group = rows.case.astype(np.int64) * len(activities) + activity
+    partner = pair(
+        group=group,
+        resource=columns.encode(rows.resource)[0],
+        instance=_instance_ids(rows),
+        time=_times_in_place(rows),
+        opens=opens,
+        closes=closes,
+    )
+    is_paired = partner != UNPAIRED
+    folded = np.zeros(len(code), bool) if rows.is_ours else _folded(group, passes, opens | closes)
+    first = np.flatnonzero(~(closes & is_paired) & ~folded)
+    last = np.where(is_paired[first], partner[first], first)
+    _warn_of_loose_rows(rows, opens & ~is_paired, folded)
+
+    lifecycles = [*names, *(f"{START}+{name}" for name in names)]
+    lifecycle = code[last] + len(names) * is_paired[first]
+    attributes = {}
+    for name, column in rows.attributes.items():
+        attributes[name], at_start = _merged(column, first, last)
+        if at_start is not None:
+            attributes[_unused(START_PREFIX + name, rows)] = at_start
+    resource, at_start = _merged(rows.resource, first, last)
+    if at_start is not None:
+        attributes[_unused(START_RESOURCE, rows)] = at_start
+    instances = replace(
+        rows,
+        case=rows.case[first],
+        activity=rows.activity.take(first),
+        resource=resource,
+        start=rows.end[first],
+        end=rows.end[last],
+        lifecycle=columns.text_column(*columns.tidy_codes(lifecycle, lifecycles)),
+        attributes=attributes,
+    )
+    return instances, int(is_paired.sum()) // 2
+
+
+def _instance_ids(rows: Rows) -> np.ndarray | None:
+    if rows.instance is None:
+        return None
+    ids, distinct = columns.encode(rows.instance)
+    known = ids >= 0
+    # Ids that no two rows of a case share number the rows, and say nothing of instances.
+    keys = np.sort(rows.case[known].astype(np.int64) * len(distinct) + ids[known], kind="stable")
+    return ids if rows.is_ours or (keys[1:] == keys[:-1]).any() else None
+
+
+def _times_in_place(rows: Rows) -> np.ndarray:
+    """Each row's time, an untimed row taking that of the row before it in its case."""
+    times = rows.end.utc
+    if (times != NO_TIME).all():
+        return times
+    order = np.argsort(rows.case, kind="stable")
+    offsets = np.flatnonzero(np.diff(rows.case[order], prepend=-1, append=-1))
+    placed = np.empty_like(times)
+    placed[order] = segments.carry_forward(times[order], times[order] != NO_TIME, offsets)
+    return placed
+
+
+def _folded(group: np.ndarray, passes: np.ndarray, works: np.ndarray) -> np.ndarray:
+    """Steps fold into their activity. Of one that never began, the last step stays."""
+    folded = passes.copy()
+    if passes.any():
+        orphans = np.flatnonzero(passes & ~np.isin(group, group[works]))[::-1]
+        folded[orphans[np.unique(group[orphans], return_index=True)[1]]] = False
+    return folded
+
+
+def _merged(
+    column: pa.Array, first: np.ndarray, last: np.ndarray
+) -> tuple[pa.Array, pa.Array | None]:
+    """An instance's value, which is its end's if there is one, and its start's if that differs."""
+    known = buffers.flags(column.is_valid())
+    value = column.take(np.where(known[last], last, first))
+    plain = column.indices if columns.is_text(column) else column
+    differs = buffers.flags(pc.not_equal(plain.take(first), plain.take(last)))
+    return value, columns.take(column, np.where(differs, first, -1)) if differs.any() else None
+
+
+def _unused(name: str, rows: Rows) -> str:
+    while name in rows.attributes:
+        name += "_"
+    return name
+
+
+def _extremes(sides: list[Times]) -> tuple[str | None, str | None]:
+    moments = []
+    for times in sides:
+        known = np.flatnonzero(times.utc != NO_TIME)
+        if len(known):
+            ends = known[[times.utc[known].argmin(), times.utc[known].argmax()]]
+            moments += [to_datetime(times.utc[row], times.offset[row]) for row in ends]
+    return (min(moments).isoformat(), max(moments).isoformat()) if moments else (None, None)
+
+
+def _warn_of_loose_rows(rows: Rows, unpaired: np.ndarray, folded: np.ndarray) -> None:
+    if unpaired.any():
+        row = int(unpaired.argmax())
+        progress.warn(
+            f"{rows.file}: {counted(unpaired.sum(), 'unpaired start')} with no complete, each kept "
+            f"as an instant; the first is {quoted(rows.activity[row].as_py())} in case "
+            f"{quoted(rows.case_ids[int(rows.case[row])].as_py())}."
+        )
+    if folded.any():
+        progress.warn(
+            f"{rows.file}: {counted(folded.sum(), 'step')} such as schedule, assign or suspend "
+            "folded into the activity, which keeps only its start and end."
+        )
+
+
+def _warn_of_odd_times(log: EventLog, file: str) -> None:
+    def first_case(events: np.ndarray) -> str:
+        return (
+            f"the first is in case {quoted(log.case_ids[int(log.case[events.argmax()])].as_py())}"
+        )
+
+    if not log.timed.any():
+        if log.n_events:
+            progress.warn(f"{file} has no timestamps, so events keep the order of the file.")
+        return
+    if not log.timed.all():
+        progress.warn(
+            f"{file}: {counted((~log.timed).sum(), 'event')} without a timestamp, kept in place "
+            f"and left out of durations; {first_case(~log.timed)}."
+        )
+    if (negative := log.end < log.start).any():
+        progress.warn(
+            f"{file}: {counted(negative.sum(), 'event')} with a negative duration, ending before "
+            f"the start; {first_case(negative)}."
+        )
+    sides = [to_local(log.end, log.end_offset)]
+    if log.has_durations:
+        sides.append(to_local(log.start, log.start_offset))
+    for day, events in placeholder_days(sides).items():
+        progress.warn(
+            f"{file}: {counted(events.sum(), 'event')} dated {day}, which looks like a "
+            f"placeholder for a missing time; {first_case(events)}."
+        )

@@ -1,0 +1,66 @@
+"""One log from one file or several, which may lie in a zip file or a folder."""
+
+from pathlib import Path
+
+from caseway import progress
+from caseway.errors import CasewayError
+from caseway.formats import streams
+from caseway.formats.logs.roles import usual_names
+from caseway.formats.logs.table_reading import log_from_table
+from caseway.formats.options import ImportOptions
+from caseway.formats.streams import Source
+from caseway.formats.tables import DELIMITED, WORKBOOKS, raw, zones
+from caseway.formats.tables.raw import RawTable
+from caseway.formats.tables.reading import read_table
+from caseway.model.event_log import EventLog
+
+XES = ".xes"
+_SUFFIXES = (XES, *DELIMITED, *WORKBOOKS, ".parquet")
+
+
+def read_log(path: Path, options: ImportOptions) -> EventLog:
+    zones.zone_named(options.timezone)
+    sources = log_sources(path, options)
+    if sources[0].suffix == XES:
+        from caseway.formats.logs.xes_reading import read_xes
+
+        log = read_xes(sources, options)
+    else:
+        log = log_from_table(read_tables(sources, options), options)
+    if options.case_table is not None:
+        from caseway.formats.logs.case_table import with_case_table
+
+        log = with_case_table(log, options.case_table, options)
+    return log
+
+
+def log_sources(path: Path, options: ImportOptions) -> list[Source]:
+    """The files that make up the log, each once."""
+    found = [source for given in (path, *options.append) for source in _logs_in(given, options)]
+    sources = list({(each.path.resolve(), each.member): each for each in found}.values())
+    if len({source.suffix == XES for source in sources}) > 1:
+        names = raw.listing([source.name for source in sources], 6)
+        raise CasewayError(f"XES files and tables cannot be read as one log: {names}.")
+    return sources
+
+
+def read_tables(sources: list[Source], options: ImportOptions) -> RawTable:
+    tables = []
+    for number, source in enumerate(sources):
+        progress.report(0.4 * number / len(sources), f"Reading {source.name}")
+        tables.append(read_table(source, options, usual_names))
+    return raw.stacked(tables)
+
+
+def _logs_in(path: Path, options: ImportOptions) -> list[Source]:
+    inside = streams.sources_in(path)
+    if options.case_table is not None and path.is_dir():
+        inside = [each for each in inside if each.path.resolve() != options.case_table.resolve()]
+    logs = [source for source in inside if source.suffix in _SUFFIXES]
+    # Beside real tables, a .txt file is a note.
+    logs = [source for source in logs if source.suffix != ".txt"] or logs
+    if not logs:
+        raise CasewayError(f"{path.name} holds no event log: no {', '.join(_SUFFIXES)} file.")
+    if others := [source.member or source.name for source in inside if source not in logs]:
+        progress.warn(f"{path.name}: not read as events: {raw.listing(others, 10)}.")
+    return logs

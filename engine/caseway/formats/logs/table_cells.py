@@ -1,0 +1,155 @@
+"""A table's cells as times and typed attributes, under one day order and one decimal mark."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from caseway import progress
+from caseway.formats.logs import own_columns
+from caseway.formats.logs.rejects import Rejects
+from caseway.formats.options import ImportOptions
+from caseway.formats.refusals import NeedsChoice, quoted
+from caseway.formats.tables import buffers, values
+from caseway.formats.tables.buffers import Column
+from caseway.formats.tables.raw import RawTable
+from caseway.formats.tables.times import TimeReading, Times, day_comes_first
+from caseway.formats.tables.values import Guess
+from caseway.model import columns
+
+_A_VALUE = {"integer": "a whole number", "number": "a number", "boolean": "true or false"}
+
+
+@dataclass(frozen=True)
+class _Attribute:
+    """A column as codes into distinct texts, or with no codes where it came typed."""
+
+    codes: np.ndarray | None
+    values: Column
+    guess: Guess
+
+
+def chosen_types(table: RawTable, options: ImportOptions) -> dict[str, str]:
+    """The types that headers such as 'zip [text]' and the options state."""
+    stated = {name: own_columns.split_type(name)[1] for name in table.names}
+    chosen = {name: type for name, type in stated.items() if type}
+    for setting in options.column_type:
+        name, _, type = setting.rpartition("=")
+        if type.strip().lower() not in values.TYPES or not name:
+            raise NeedsChoice(
+                f"--column-type must be NAME=TYPE, with one of {', '.join(values.TYPES)}, "
+                f"not {setting!r}."
+            )
+        chosen[table.name_for(name, "--column-type")] = type.strip().lower()
+    return chosen
+
+
+def joined(table: RawTable, names: Sequence[str], between: str) -> Column:
+    """Several columns as one."""
+    if len(names) == 1:
+        return table[names[0]]
+    parts = [columns.text_column(*values.as_codes(table[name])).cast(pa.string()) for name in names]
+    return pc.binary_join_element_wise(*parts, between)
+
+
+def time_column(table: RawTable, names: Sequence[str]) -> Column:
+    """One column of times, or a date and a time of day put together."""
+    if len(names) == 1:
+        return table[names[0]]
+    date, clock = (table[name].cast(pa.string()) for name in names[:2])
+    date = pc.replace_substring_regex(date, r"[T ]00:00:00(\.0*)?$", "")
+    return pc.coalesce(pc.binary_join_element_wise(date, clock, " "), date, clock)
+
+
+class Cells:
+    """Reads the given time columns, each under its name, and attribute columns."""
+
+    def __init__(
+        self,
+        table: RawTable,
+        options: ImportOptions,
+        times: Mapping[str, Column],
+        attributes: Sequence[str],
+        verbatim: bool = False,
+    ) -> None:
+        self._table, self._options, self._verbatim = table, options, verbatim
+        self._types = chosen_types(table, options)
+        readings = buffers.side_by_side(TimeReading, times.values())
+        self._readings = dict(zip(times, readings, strict=True))
+        self._short_years = any(reading.has_short_years for reading in readings)
+        progress.report(0.6, f"Reading {table.file}")
+        examined = buffers.side_by_side(self._examined, attributes)
+        self._attributes = dict(zip(attributes, examined, strict=True))
+        dates = {n: a.guess.reading for n, a in self._attributes.items() if a.guess.reading}
+        self._readings |= dates
+
+    @property
+    def types(self) -> dict[str, str]:
+        return {name: attribute.guess.type for name, attribute in self._attributes.items()}
+
+    def settle(self) -> None:
+        """Decide what the whole file must agree on, or ask."""
+        readings = {self._where(name): reading for name, reading in self._readings.items()}
+        self._day_first = day_comes_first(readings, self._options)
+        guesses = [attribute.guess for attribute in self._attributes.values()]
+        self._marks = {
+            name: self._options.decimal
+            or values.decimal_mark(each.guess, guesses, self._table.separator, self._where(name))
+            for name, each in self._attributes.items()
+        }
+
+    def times(self, name: str, rejects: Rejects) -> Times:
+        reading = self._readings[name]
+        times = reading.times(self._day_first, self._options.timezone)
+        rejects.add(times.bad, name, lambda row: not_a_time(reading.column[row].as_py()))
+        return times
+
+    def attribute(self, name: str, rejects: Rejects) -> pa.Array:
+        attribute = self._attributes[name]
+        codes, distinct, type = attribute.codes, attribute.values, attribute.guess.type
+        if codes is None:
+            if type == "time":
+                return self.times(name, rejects).to_arrow()
+            return columns.attribute_column(distinct)
+        if type == "text":
+            return columns.text_column(codes, distinct)
+        if type == "time":
+            times = self._readings[name].times(self._day_first, self._options.timezone)
+            typed, bad = times.to_arrow(), times.bad
+        else:
+            typed, bad = values.converted(distinct, type, self._marks[name])
+        if bad.any():
+            wanted = _A_VALUE.get(type, "a time")
+            rejects.add(
+                np.append(bad, False)[codes],
+                name,
+                lambda row: f"{quoted(distinct[int(codes[row])].as_py())} is not {wanted}",
+            )
+        return columns.take(typed, codes)
+
+    def _examined(self, name: str) -> _Attribute:
+        column, chosen = self._table[name], self._types.get(name)
+        own = values.type_of(column)
+        if not self._table.typed and own == "integer" and values.names_an_identifier(name):
+            chosen = chosen or "text"
+        if own != "text" and chosen in (own, None):
+            reading = TimeReading(column) if own == "time" else None
+            return _Attribute(None, column, Guess(own, reading=reading))
+        codes, distinct = values.as_codes(column, trim=not (self._verbatim or self._table.typed))
+        if chosen == "text" or (self._table.typed and not chosen):
+            return _Attribute(codes, distinct, Guess("text"))
+        if chosen == "time":
+            return _Attribute(codes, distinct, Guess("time", reading=TimeReading(distinct)))
+        guess = values.guess_type(distinct, "" if chosen else name, self._short_years)
+        if chosen and guess.type != chosen:
+            guess = Guess(chosen, guess.decimal_marks, guess.example)
+        return _Attribute(codes, distinct, guess)
+
+    def _where(self, name: str) -> str:
+        return f"{self._table.label}, column {name}"
+
+
+def not_a_time(value: object) -> str:
+    return f"{quoted(value)} is not a valid date or time"

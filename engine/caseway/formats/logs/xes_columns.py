@@ -1,0 +1,96 @@
+"""The values of one XES key as a typed column."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from caseway.formats.logs.xes_scanning import Run
+from caseway.formats.options import ImportOptions
+from caseway.formats.tables import buffers, values
+from caseway.formats.tables.times import Times, parse_times
+from caseway.model import columns
+
+LIST_SEPARATOR = "; "
+_TYPES = {"int": "integer", "float": "number", "boolean": "boolean", "date": "time"}
+
+
+@dataclass(frozen=True)
+class Gathered:
+    """For each trace or event, a code into `texts`, which are not all distinct."""
+
+    codes: np.ndarray
+    texts: pa.ChunkedArray
+    type: str
+    overwritten: int = 0
+    """How often a key was given again, with another value, in one trace or event."""
+
+    def text(self) -> pa.Array:
+        merged, distinct = columns.encode(self.texts.dictionary_encode())
+        return columns.text_column(
+            np.append(merged, columns.MISSING).astype(np.int32)[self.codes], distinct
+        )
+
+    def written(self, row: int) -> str:
+        return self.texts[int(self.codes[row])].as_py()
+
+    def times(self, options: ImportOptions, where: str) -> Times:
+        texts = pa.chunked_array([*self.texts.chunks, pa.array([""])])
+        return parse_times(texts, options, where)[self.codes]
+
+    def typed(self, options: ImportOptions, where: str, on_text: Callable[[int], None]) -> pa.Array:
+        """In its declared type. If some value is not of it, all stay text and `on_text` is told."""
+        if self.type == "text":
+            return self.text()
+        if self.type == "time":
+            times = self.times(options, where)
+            column, bad = times.to_arrow(), times.bad
+        else:
+            texts = buffers.whole(self.texts)
+            typed, wrong = values.converted(texts, self.type, None)
+            if wrong.any() and self.type == "integer":
+                # Writers put 2.5 in an int. One too long for 64 bits stays text, to lose no digit.
+                digits = buffers.flags(pc.utf8_is_digit(pc.utf8_ltrim(texts, "-")))
+                typed, wrong = values.converted(texts, "number", None)
+                wrong |= digits & buffers.flags(pc.greater(pc.abs(typed), 2.0**53))
+            column, bad = columns.take(typed, self.codes), np.append(wrong, False)[self.codes]
+        if not bad.any():
+            return columns.attribute_column(column)
+        on_text(int(bad.argmax()))
+        return self.text()
+
+
+def gather(runs: list[Run], count: int, default: str | None = None) -> Gathered:
+    """One value per owner. Of a repeated key the last counts; items of a list are joined."""
+    types = {_TYPES.get(run.type, "text") for run in runs}
+    type = (
+        "number" if types == {"integer", "number"} else types.pop() if len(types) == 1 else "text"
+    )
+    texts = pa.chunked_array([run.values for run in runs], pa.string())
+    starts = np.cumsum([0, *(len(run.values) for run in runs)])
+    codes = np.full(count, columns.MISSING, np.int32)
+    for run, start in zip(runs, starts, strict=False):
+        codes[run.owners] = run.codes + np.int32(start)
+    overwritten = 0
+    if sum(len(run.owners) for run in runs) > np.count_nonzero(codes >= 0):
+        owners = np.concatenate([run.owners for run in runs])
+        given = np.concatenate([r.codes + np.int32(s) for r, s in zip(runs, starts, strict=False)])
+        if any(run.is_nested for run in runs):
+            return _joined(owners, buffers.whole(texts.take(given)), count)
+        differing = pc.not_equal(texts.take(given), texts.take(codes[owners]))
+        overwritten = int(buffers.flags(differing).sum())
+    if default is not None and (codes < 0).any():
+        codes[codes < 0] = len(texts)
+        texts = pa.chunked_array([*texts.chunks, pa.array([default])])
+    return Gathered(codes, texts, type, overwritten)
+
+
+def _joined(owners: np.ndarray, items: pa.Array, count: int) -> Gathered:
+    order = np.argsort(owners, kind="stable")
+    distinct, firsts = np.unique(owners[order], return_index=True)
+    lists = pa.ListArray.from_arrays(np.append(firsts, len(order)), items.take(order))
+    codes = np.full(count, columns.MISSING, np.int32)
+    codes[distinct] = np.arange(len(distinct))
+    return Gathered(codes, pa.chunked_array([pc.binary_join(lists, LIST_SEPARATOR)]), "text")

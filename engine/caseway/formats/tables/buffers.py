@@ -1,0 +1,88 @@
+"""Arrow text as NumPy bytes, for work on whole columns that Arrow has no quick kernel for."""
+
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import Future, ThreadPoolExecutor
+from contextvars import copy_context
+from typing import TypeAlias, TypeVar
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+Column: TypeAlias = pa.Array | pa.ChunkedArray
+_In = TypeVar("_In")
+_Out = TypeVar("_Out")
+
+
+def bytes_of(text: pa.Array) -> tuple[np.ndarray, np.ndarray]:
+    """The bytes of all values, and where each value starts and the last one ends."""
+    _, offset_buffer, content = text.buffers()
+    if not len(text) or content is None:
+        return np.empty(0, np.uint8), np.zeros(len(text) + 1, np.int32)
+    offsets = np.frombuffer(offset_buffer, np.int32, len(text) + 1, 4 * text.offset)
+    return np.frombuffer(content, np.uint8)[offsets[0] : offsets[-1]], offsets - offsets[0]
+
+
+def cut(content: np.ndarray, offsets: np.ndarray) -> pa.Array:
+    """The text between each offset and the next, without copying it."""
+    buffers = [None, pa.py_buffer(offsets.astype(np.int32, copy=False)), pa.py_buffer(content)]
+    return pa.Array.from_buffers(pa.string(), len(offsets) - 1, buffers)
+
+
+def holding(text: pa.Array, characters: bytes) -> np.ndarray:
+    """For each value, whether it holds any of the ASCII characters."""
+    content, offsets = bytes_of(text)
+    found = np.zeros(len(content), bool)
+    for character in characters:
+        found |= content == character
+    mask = np.zeros(len(text), bool)
+    mask[np.searchsorted(offsets, np.flatnonzero(found), "right") - 1] = True
+    return mask
+
+
+def flags(column: Column) -> np.ndarray:
+    """A boolean column as a mask, null being false."""
+    return column.fill_null(False).to_numpy(zero_copy_only=False)
+
+
+def whole(column: Column) -> pa.Array:
+    return column.combine_chunks() if isinstance(column, pa.ChunkedArray) else column
+
+
+def pieces(column: Column, size: int = 2**16) -> Iterator[pa.Array]:
+    """A column in pieces small enough to stay in the processor's cache."""
+    for start in range(0, len(column), size):
+        yield whole(column.slice(start, size))
+
+
+def groups(codes: np.ndarray, count: int) -> list[np.ndarray]:
+    """For each code below `count`, the positions that hold it, in order."""
+    narrow = codes.astype(np.min_scalar_type(count), copy=False)  # NumPy radix-sorts these.
+    ends = np.cumsum(np.bincount(codes, minlength=count))
+    return np.split(np.argsort(narrow, kind="stable"), ends[:-1])[:count]
+
+
+def side_by_side(work: Callable[[_In], _Out], inputs: Iterable[_In]) -> list[_Out]:
+    """`map` on all cores, for work that Arrow and NumPy do without the interpreter's lock."""
+    with ThreadPoolExecutor(pa.cpu_count()) as pool:
+        jobs = [pool.submit(copy_context().run, work, value) for value in inputs]
+        return [job.result() for job in jobs]
+
+
+def ahead(work: Callable[[_In], _Out], inputs: Iterable[_In], lead: int = 3) -> Iterator[_Out]:
+    """`map` in order, with a few results made on other cores before they are asked for."""
+    with ThreadPoolExecutor(min(lead, pa.cpu_count())) as pool:
+        jobs: deque[Future[_Out]] = deque()
+        for value in inputs:
+            jobs.append(pool.submit(work, value))
+            if len(jobs) > lead:
+                yield jobs.popleft().result()
+        yield from (job.result() for job in jobs)
+
+
+def blank(column: Column) -> np.ndarray:
+    """Where a cell is null, empty or only white space."""
+    if not pa.types.is_string(column.type):
+        return flags(column.is_null())
+    return flags(pc.or_(pc.equal(column, ""), pc.utf8_is_space(column)).fill_null(True))

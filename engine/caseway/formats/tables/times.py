@@ -1,0 +1,258 @@
+"""Columns of times in any usual spelling, each decided from the whole column."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from datetime import tzinfo
+from functools import cache
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from caseway.formats.options import ImportOptions
+from caseway.formats.refusals import NeedsChoice, quoted
+from caseway.formats.tables import buffers, zones
+from caseway.formats.tables.buffers import Column
+from caseway.formats.tables.time_spellings import Spelling, is_number, spelling_of
+from caseway.model import columns
+from caseway.model.times import DAY, MINUTE, NO_TIME, SECOND
+
+NO_VALUE = frozenset(
+    {"", "-", "na", "n/a", "#n/a", "nan", "nat", "null", "(null)", "none", "<na>", "\\n"}
+)
+"""What exports write for a missing time or number. Among text, these are values like any."""
+
+_NO_OFFSET = np.iinfo(np.int16).min
+_TO_ZONE = _NO_OFFSET + 1  # An instant that is known in UTC and shown in the chosen zone.
+_WALL_RANGE = (-719_162 * DAY, 2_932_897 * DAY)  # The years 1 to 9999.
+_EXCEL_EPOCH = -25_569 * DAY
+_ZEROED = bytes.maketrans(b"123456789", b"0" * 9)
+
+
+@dataclass(frozen=True)
+class Times:
+    utc: np.ndarray
+    """Microseconds, or NO_TIME where a cell is empty or bad."""
+    offset: np.ndarray
+    bad: np.ndarray
+    """Where a cell holds something that is no time."""
+
+    def __getitem__(self, rows: np.ndarray) -> "Times":
+        return Times(self.utc[rows], self.offset[rows], self.bad[rows])
+
+    @classmethod
+    def absent(cls, size: int) -> "Times":
+        return cls(np.full(size, NO_TIME), np.zeros(size, np.int16), np.zeros(size, bool))
+
+    def to_arrow(self) -> pa.Array:
+        return pa.array(self.utc, columns.TIMESTAMP, mask=self.utc == NO_TIME)
+
+
+def parse_times(column: Column, options: ImportOptions, where: str) -> Times:
+    """Text, numbers or Arrow times. `where` names file and column if the order must be asked."""
+    reading = TimeReading(column)
+    return reading.times(day_comes_first({where: reading}, options), options.timezone)
+
+
+class TimeReading:
+    """A column read both day first and month first, before its zone is known."""
+
+    def __init__(self, column: Column) -> None:
+        if pa.types.is_dictionary(column.type):
+            column = column.cast(column.type.value_type)
+        self.column = column
+        self.day_first = self.month_first = np.full(len(column), NO_TIME)
+        self.offset = np.full(len(column), _NO_OFFSET, np.int16)
+        self.empty = buffers.flags(column.is_null(nan_is_null=True)).copy()
+        self.has_clock = self.has_short_years = False
+        self.numbers = np.zeros(len(column), bool)
+        if pa.types.is_timestamp(column.type) or pa.types.is_date(column.type):
+            self._take_typed(buffers.whole(column))
+            return
+        text = column.cast(pa.string())
+        self._read_text(text, np.arange(len(text)))
+        if self.numbers.any():
+            self._read_numbers(buffers.whole(text.filter(self.numbers)))
+
+    @property
+    def readable(self) -> np.ndarray:
+        return (self.day_first != NO_TIME) | (self.month_first != NO_TIME)
+
+    def times(self, day_first: bool, timezone: str) -> Times:
+        wall = self.day_first if day_first else self.month_first
+        known = (wall >= _WALL_RANGE[0]) & (wall < _WALL_RANGE[1])
+        zone: tzinfo = zones.zone_named(timezone)
+        offset = np.where(known, self.offset, 0).astype(np.int16)
+        naive, instants = offset == _NO_OFFSET, offset == _TO_ZONE
+        offset[naive] = zones.offsets_at_wall_times(wall[naive], zone)
+        offset[instants] = 0
+        utc = np.where(known, wall - offset.astype(np.int64) * MINUTE, NO_TIME)
+        offset[instants] = zones.offsets_at_instants(wall[instants], zone)
+        return Times(utc, offset, ~known & ~self.empty)
+
+    def _take_typed(self, column: pa.Array) -> None:
+        stamps = column.cast(columns.TIMESTAMP, safe=False).cast(pa.int64())
+        self.day_first[:] = stamps.fill_null(NO_TIME).to_numpy()
+        self.has_clock = pa.types.is_timestamp(column.type)
+        if zone := getattr(column.type, "tz", None):
+            self.offset[:] = zones.offsets_at_instants(self.day_first, zones.zone_named(zone))
+            self.day_first += np.where(self.empty, 0, self.offset.astype(np.int64) * MINUTE)
+
+    def _read_text(self, text: Column, rows: np.ndarray, compact: bool = False) -> None:
+        """Values of one shape have their digits in the same places, so they are read together."""
+        done = 0
+        for piece in buffers.pieces(text):
+            piece = piece.fill_null("")
+            content, offsets = buffers.bytes_of(piece)
+            zeroed = np.frombuffer(content.tobytes().translate(_ZEROED), np.uint8)
+            codes, shapes = columns.encode(buffers.cut(zeroed, offsets))
+            for shape, members in zip(
+                shapes.to_pylist(), buffers.groups(codes, len(shapes)), strict=True
+            ):
+                target = rows[done + members]
+                if shape.strip().lower() in NO_VALUE:
+                    self.empty[target] = True
+                elif is_number(shape) and not compact:
+                    self.numbers[target] = True
+                elif spelling := spelling_of(shape):
+                    values = piece if len(shapes) == 1 else piece.take(members)
+                    characters = buffers.bytes_of(values)[0].reshape(len(members), -1)
+                    self._read_shape(characters, spelling, target)
+            done += len(piece)
+
+    def _read_shape(self, characters: np.ndarray, spelling: Spelling, rows: np.ndarray) -> None:
+        def field(name: str) -> np.ndarray:
+            start, width = spelling.spans.get(name, (0, 0))
+            value = np.zeros(len(characters), np.int32)
+            for place in range(start, start + min(width, 6)):
+                value = value * 10 + (characters[:, place] - 48)
+            return value * 10 ** max(0, 6 - width) if name == "fraction" else value
+
+        year, day, hour, minute, second = map(field, ("year", "day", "hour", "minute", "second"))
+        month = field("month") + (spelling.month or 0)
+        if spelling.spans["year"][1] == 2:
+            year += np.where(year < 69, 2000, 1900)
+            self.has_short_years = True
+        valid = (minute < 60) & (second <= 60)
+        if spelling.afternoon is not None:
+            valid &= (hour <= 12) | (spelling.afternoon & (hour < 24))
+            hour = hour % 12 + 12 * spelling.afternoon
+        seconds = (hour * 60 + minute) * 60 + second
+        valid &= seconds <= 86_400
+        clock = seconds.astype(np.int64) * SECOND + field("fraction")
+        self.has_clock |= bool(clock.any())
+        if "zone_hour" in spelling.spans:
+            hours, minutes = field("zone_hour"), field("zone_minute")
+            valid &= (hours < 24) & (minutes < 60)
+            self.offset[rows] = spelling.zone_sign * (hours * 60 + minutes)
+        elif spelling.zone_minutes is not None:
+            self.offset[rows] = spelling.zone_minutes
+        if spelling.either_order and self.month_first is self.day_first:
+            self.month_first = self.day_first.copy()
+        self.day_first[rows] = wall = _wall_times(year, month, day, clock, valid)
+        if spelling.either_order:
+            wall = _wall_times(year, day, month, clock, valid)
+        if self.month_first is not self.day_first:
+            self.month_first[rows] = wall
+
+    def _read_numbers(self, text: pa.Array) -> None:
+        """Compact dates, Excel serials or epoch numbers, by the size of the typical value."""
+        rows = np.flatnonzero(self.numbers)
+        text = pc.replace_substring(pc.utf8_trim_whitespace(text), ",", ".")
+        values = text.cast(pa.float64()).to_numpy()
+        typical = float(np.median(values[values != 0])) if values.any() else 0.0
+        if any(19e6 * scale <= typical < 22e6 * scale for scale in (1, 1e4, 1e6)):
+            self._read_text(pc.replace_substring_regex(text, r"\.0$", ""), rows, compact=True)
+            if self.readable[rows].mean() > 0.5:
+                return
+        if 1e4 <= typical < 1e5:
+            # A serial holds about a microsecond; Excel itself shows milliseconds.
+            micros = np.round(values * (DAY / 1000)) * 1000
+            begin, offset = _EXCEL_EPOCH, _NO_OFFSET
+        elif typical >= 1e8:
+            unit = next((10.0**-n for n in (-6, -3, 0) if typical * 10.0**-n < 1e17), 1e-3)
+            micros, begin, offset = np.round(values * unit), 0, _TO_ZONE
+        else:
+            return
+        fits = np.abs(micros) < 1e18
+        wall = np.where(fits, np.where(fits, micros, 0).astype(np.int64) + begin, NO_TIME)
+        self.day_first[rows] = self.month_first[rows] = wall
+        self.offset[rows] = offset
+        self.has_clock |= bool((wall % DAY).any())
+
+
+def day_comes_first(readings: Mapping[str, TimeReading], options: ImportOptions) -> bool:
+    """The one order of day and month that fits all the columns, each under its place in words."""
+    if options.day_first or options.month_first:
+        return options.day_first
+    examples: dict[str, tuple[str, str]] = {}
+    for where, reading in readings.items():
+        if reading.day_first is reading.month_first:
+            continue
+        as_day, as_month = reading.day_first != NO_TIME, reading.month_first != NO_TIME
+        for verdict, rows in (
+            ("day", as_day & ~as_month),
+            ("month", as_month & ~as_day),
+            ("either", as_day & as_month & (reading.day_first != reading.month_first)),
+        ):
+            if rows.any() and verdict not in examples:
+                examples[verdict] = where, quoted(reading.column[int(rows.argmax())].as_py())
+    advice = "Choose the day/month order with --day-first or --month-first."
+    if "day" in examples and "month" in examples:
+        (where, by_day), (_, by_month) = examples["day"], examples["month"]
+        raise NeedsChoice(
+            f"{where}: {by_day} has the day first but {by_month} has the month first. {advice}"
+        )
+    if list(examples) == ["either"]:
+        where, value = examples["either"]
+        raise NeedsChoice(
+            f"{where}: dates such as {value} are ambiguous; either day or month may come first. "
+            + advice
+        )
+    return "month" not in examples
+
+
+@cache
+def _month_starts() -> np.ndarray:
+    return np.arange("0000-01", "10000-02", dtype="M8[M]").astype("M8[D]").astype(np.int64)
+
+
+def _wall_times(
+    year: np.ndarray, month: np.ndarray, day: np.ndarray, clock: np.ndarray, valid: np.ndarray
+) -> np.ndarray:
+    months = year * 12 + np.clip(month, 1, 12) - 1
+    days = _month_starts()[months] + day - 1
+    real = valid & (month >= 1) & (month <= 12) & (day >= 1) & (days < _month_starts()[months + 1])
+    return np.where(real, days * DAY + clock, NO_TIME)
+
+
+def iso_text(utc: np.ndarray, offset: np.ndarray) -> pa.Array:
+    """ISO 8601 with the local offset, to the millisecond unless that would lose something."""
+    missing = utc == NO_TIME
+    wall = np.where(missing, 0, utc + offset.astype(np.int64) * MINUTE)
+    day, clock = np.divmod(wall, DAY)
+    seconds, fraction = (part.astype(np.int32) for part in np.divmod(clock, SECOND))
+    months = np.clip(np.searchsorted(_month_starts(), day, "right") - 1, 0, 119_999)
+    precise = bool((fraction % 1000).any())
+    template = b"0000-00-00T00:00:00." + (b"000000" if precise else b"000") + b"+00:00"
+    characters = np.tile(np.frombuffer(template, np.uint8), (len(utc), 1))
+    end = len(template)
+    for stop, width, value in (
+        (4, 4, months // 12),
+        (7, 2, months % 12 + 1),
+        (10, 2, day - _month_starts()[months] + 1),
+        (13, 2, seconds // 3600),
+        (16, 2, seconds // 60 % 60),
+        (19, 2, seconds % 60),
+        (end - 6, end - 26, fraction if precise else fraction // 1000),
+        (end - 3, 2, np.abs(offset) // 60),
+        (end, 2, np.abs(offset) % 60),
+    ):
+        value = value.astype(np.uint32)
+        for place in range(stop - 1, stop - 1 - width, -1):
+            rest = value // 10
+            characters[:, place] = value - rest * 10 + 48
+            value = rest
+    characters[offset < 0, end - 6] = ord("-")
+    text = buffers.cut(characters.ravel(), np.arange(len(utc) + 1) * end)
+    return pc.if_else(missing, None, text) if missing.any() else text

@@ -1,0 +1,151 @@
+"""Tables as CSV, Excel or Parquet. Text never becomes a formula."""
+
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from caseway import progress
+from caseway.errors import CasewayError
+from caseway.formats import streams
+from caseway.formats.tables import buffers
+from caseway.formats.tables.times import TimeReading, iso_text
+from caseway.model.artifact import TabularArtifact
+
+# A spreadsheet runs a CSV cell that starts like this, unless an apostrophe comes first.
+_FORMULA = r"'*\s*(?:[=@]|[-+][\s\S]*[^\d.,\s])"
+_EXCEL_ROWS, _EXCEL_COLUMNS, _EXCEL_CHARACTERS = 1_048_576, 16_384, 32_767
+_BATCH = 2**16
+
+
+def write_artifact(artifact: TabularArtifact, path: Path) -> None:
+    write_table(artifact.to_table(), path)
+
+
+def write_table(table: pa.Table, path: Path) -> None:
+    """Write in the format of the extension. Wrap the call in `atomic.replacing`."""
+    suffix = streams.Source(path).suffix
+    if suffix in (".csv", ".tsv"):
+        _write_delimited(table, path, "," if suffix == ".csv" else "\t")
+    elif suffix == ".xlsx":
+        _write_workbook(table, path)
+    elif suffix == ".parquet":
+        import pyarrow.parquet
+
+        with path.open("wb") as file:
+            pyarrow.parquet.write_table(table, file, compression="zstd")
+    else:
+        raise CasewayError(f"Cannot write a table as {path.name}. Use .csv, .xlsx or .parquet.")
+
+
+def as_text(column: pa.Array) -> pa.Array:
+    """Each value as text that reads back the same."""
+    if pa.types.is_timestamp(column.type):
+        times = TimeReading(column).times(True, "UTC")
+        return iso_text(times.utc, times.offset)
+    if pa.types.is_floating(column.type):
+        text = pc.if_else(pc.is_nan(column), None, column).cast(pa.string())
+        whole = ~buffers.holding(text, b".en")
+        return pc.if_else(whole, pc.binary_join_element_wise(text, ".0", ""), text)
+    if pa.types.is_nested(column.type):
+        values = column.to_pylist()
+        return pa.array([None if value is None else str(value) for value in values], pa.string())
+    return column.cast(pa.string())
+
+
+def per_value(column: pa.Array, convert: Callable[[pa.Array], pa.Array]) -> pa.Array:
+    """A column converted, once per distinct value where those are known and fewer."""
+    if not pa.types.is_dictionary(column.type):
+        return convert(column)
+    if len(column.dictionary) > len(column):
+        return convert(column.dictionary_decode())
+    return convert(column.dictionary).take(column.indices)
+
+
+def without_formula_guard(text: pa.Array) -> pa.Array:
+    if not pc.any(pc.starts_with(text, "'")).as_py():
+        return text
+    return pc.replace_substring_regex(text, f"^'({_FORMULA})", r"\1")
+
+
+def _write_delimited(table: pa.Table, path: Path, separator: str) -> None:
+    def cells(column: pa.Array) -> pa.Array:
+        text = as_text(column)
+        if pa.types.is_primitive(column.type):
+            return text
+        if buffers.holding(text, b"=+-@").any():
+            text = pc.replace_substring_regex(text, f"^({_FORMULA})", r"'\1")
+        # Semicolons too, as a European spreadsheet would start a new cell there.
+        special = buffers.holding(text, b'",;\t\r\n') | buffers.flags(pc.equal(text, ""))
+        if not special.any():
+            return text
+        enclosed = pc.binary_join_element_wise('"', pc.replace_substring(text, '"', '""'), '"', "")
+        return pc.if_else(special, enclosed, text)
+
+    with streams.writing(path) as file:
+        header = cells(pa.array(table.column_names, pa.string())).to_pylist()
+        file.write((separator.join(header) + "\n").encode())
+        for start in range(0, table.num_rows, _BATCH):
+            progress.report(start / table.num_rows, f"Writing {path.name}")
+            batch = table.slice(start, _BATCH).columns
+            parts = [per_value(buffers.whole(column), cells).fill_null("") for column in batch]
+            parts[-1] = pc.binary_join_element_wise(parts[-1], "\n", "")
+            file.write(buffers.bytes_of(pc.binary_join_element_wise(*parts, separator))[0].data)
+
+
+class _AllDigits(float):
+    """XlsxWriter formats numbers to 16 digits, and a double needs up to 17."""
+
+    def __format__(self, _: str) -> str:
+        return repr(float(self)).upper()
+
+
+def _write_workbook(table: pa.Table, path: Path) -> None:
+    import xlsxwriter
+
+    if table.num_rows >= _EXCEL_ROWS or table.num_columns > _EXCEL_COLUMNS:
+        raise CasewayError(
+            f"Cannot write {path.name}: a sheet holds {_EXCEL_ROWS - 1:,} rows and "
+            f"{_EXCEL_COLUMNS:,} columns at most. Use .csv or .parquet."
+        )
+    settings = {"constant_memory": True, "tmpdir": str(path.parent), "use_zip64": True}
+    with path.open("wb") as file, xlsxwriter.Workbook(file, settings) as workbook:
+        sheet = workbook.add_worksheet()
+        sheet.freeze_panes(1, 0)
+        bold = workbook.add_format({"bold": True})
+        for place, name in enumerate(table.column_names):
+            sheet.set_column(place, place, min(40, max(14, len(name) + 2)))
+            sheet.write_string(0, place, name, bold)
+        for start in range(0, table.num_rows, 4096):
+            progress.report(start / table.num_rows, f"Writing {path.name}")
+            batch = [_cell_values(buffers.whole(c)) for c in table.slice(start, 4096).columns]
+            for row, values in enumerate(zip(*batch, strict=True), start + 1):
+                for place, value in enumerate(values):
+                    _write_cell(sheet, row, place, value, path)
+
+
+def _cell_values(column: pa.Array) -> list[Any]:
+    kind = column.type
+    plain = pa.types.is_integer(kind) or pa.types.is_floating(kind) or pa.types.is_boolean(kind)
+    return (column if plain else per_value(column, as_text)).to_pylist()
+
+
+def _write_cell(sheet: Any, row: int, place: int, value: Any, path: Path) -> None:
+    if value is None or value != value:
+        return
+    if isinstance(value, bool):
+        sheet.write_boolean(row, place, value)
+    elif isinstance(value, float) and np.isfinite(value):
+        sheet.write_number(row, place, _AllDigits(value))
+    elif isinstance(value, int) and abs(value) < 10**15:
+        sheet.write_number(row, place, value)
+    elif len(str(value)) > _EXCEL_CHARACTERS:
+        raise CasewayError(
+            f"Cannot write {path.name}: row {row + 1} has a text longer than the "
+            f"{_EXCEL_CHARACTERS:,} characters that a cell holds. Use .csv or .parquet."
+        )
+    else:
+        sheet.write_string(row, place, str(value))

@@ -1,0 +1,60 @@
+"""Time zones as offsets in minutes, for whole columns."""
+
+import re
+from collections.abc import Callable
+from datetime import UTC, datetime, timedelta, timezone, tzinfo
+from zoneinfo import ZoneInfo, available_timezones
+
+import numpy as np
+
+from caseway.errors import CasewayError
+from caseway.model.times import DAY, MINUTE
+
+_EPOCH = datetime(1970, 1, 1)
+# Two days inside what datetime can hold, so that no offset leads outside it.
+_RANGE = (-719_160 * DAY, 2_932_893 * DAY)
+
+
+def zone_named(name: str) -> tzinfo:
+    """A zone of the IANA database, or a fixed offset such as +01:00."""
+    name = name.strip()
+    if name.upper() in ("UTC", "Z"):
+        return UTC
+    if fixed := re.fullmatch(r"(?:UTC|GMT)?([-+])([01]?\d)(?::?([0-5]\d))?", name, re.I):
+        offset = timedelta(hours=int(fixed[2]), minutes=int(fixed[3] or 0))
+        return timezone(offset if fixed[1] == "+" else -offset)
+    known = {zone.lower(): zone for zone in available_timezones()}
+    if name.lower() not in known:
+        raise CasewayError(
+            f"There is no time zone {name!r} (--timezone). Use a name such as Europe/Rome or "
+            "America/New_York, or an offset such as +01:00."
+        )
+    return ZoneInfo(known[name.lower()])
+
+
+def offsets_at_wall_times(wall: np.ndarray, zone: tzinfo) -> np.ndarray:
+    """A time that the clocks repeat or skip takes the offset from before the change."""
+    return _offsets(wall, zone, lambda moment: moment.replace(tzinfo=zone))
+
+
+def offsets_at_instants(utc: np.ndarray, zone: tzinfo) -> np.ndarray:
+    return _offsets(utc, zone, lambda moment: moment.replace(tzinfo=UTC).astimezone(zone))
+
+
+def _offsets(times: np.ndarray, zone: tzinfo, place: Callable[[datetime], datetime]) -> np.ndarray:
+    def at(moments: np.ndarray) -> np.ndarray:
+        placed = (place(_EPOCH + timedelta(microseconds=moment)) for moment in moments.tolist())
+        seconds = [(moment.utcoffset() or timedelta()).total_seconds() for moment in placed]
+        return np.round(np.array(seconds) / 60).astype(np.int16)
+
+    if isinstance(zone, timezone):
+        return np.full(len(times), at(np.zeros(1, np.int64))[0])
+    # The zone is asked twice per day that occurs, and per minute only on days when it changes.
+    times = np.clip(times, *_RANGE)
+    days, day = np.unique(times // DAY * DAY, return_inverse=True)
+    morning = at(days)
+    offsets = morning[day]
+    changing = np.flatnonzero((morning != at(days + DAY))[day])
+    minutes, minute = np.unique(times[changing] // MINUTE * MINUTE, return_inverse=True)
+    offsets[changing] = at(minutes)[minute]
+    return offsets

@@ -1,0 +1,110 @@
+"""The one way in for XML. It opens no other file, and its errors name file, line and cause."""
+
+import re
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+from lxml import etree
+
+from caseway import progress
+from caseway.errors import CasewayError
+from caseway.formats import streams
+from caseway.formats.streams import Source
+
+_SAFE: dict[str, Any] = {"resolve_entities": "internal", "load_dtd": False, "no_network": True}
+_WEB_PAGE = re.compile(rb"\W*(<\?xml[^>]*>\s*)?(<!--.*?-->\s*)*+<(!doctype\s+)?html\b", re.I | re.S)
+_CUT_SHORT = re.compile(
+    r"Premature end|Couldn't find end of|not terminated|not finished|' expected"
+)
+
+
+def parse(file: Path | Source) -> Any:
+    """The root element of a possibly compressed file, without comments."""
+    source = streams.as_source(file)
+    parser = etree.XMLParser(remove_comments=True, remove_pis=True, **_SAFE)
+    with located_errors(source):
+        for block, _ in streams.blocks(source, limit=streams.MAX_LOADED_BYTES):
+            parser.feed(block)
+        return parser.close()
+
+
+def elements(file: Path | Source, names: Sequence[str]) -> Iterator[Any]:
+    """Each finished element with one of the local names. Clear it after use to save memory."""
+    source = streams.as_source(file)
+    tags = [f"{{*}}{name}" for name in names]
+    parser = etree.XMLPullParser(tag=tags, remove_comments=True, remove_pis=True, **_SAFE)
+    with located_errors(source):
+        for block, share in streams.blocks(source, 2**18):
+            parser.feed(block)
+            yield from (element for _, element in parser.read_events())
+            progress.report(share, f"Reading {source.name}")
+        parser.close()
+        yield from (element for _, element in parser.read_events())
+
+
+def parse_bytes(content: bytes) -> Any:
+    """The root element of XML in memory. Call it under `located_errors`."""
+    return etree.fromstring(content, etree.XMLParser(**_SAFE))
+
+
+class _NoTree:
+    def close(self) -> None:
+        pass
+
+
+def syntax_checker() -> Any:
+    """A parser to `feed` and `close` under `located_errors`. It builds nothing."""
+    return etree.XMLParser(target=_NoTree(), **_SAFE)
+
+
+def local_name(element: Any) -> str:
+    """An element's name without its namespace."""
+    return element.tag.rpartition("}")[2]
+
+
+def refusal(file: Path | Source, element: Any, cause: str) -> CasewayError:
+    """An error about one element, to be raised by the caller."""
+    return CasewayError(f"{file.name}, line {element.sourceline}: {cause}")
+
+
+def refuse_web_page(name: str, beginning: bytes) -> None:
+    if _WEB_PAGE.match(beginning[:4096]):
+        raise CasewayError(
+            f"{name} is an HTML web page, not the data. "
+            "A download may have saved a sign-in or preview page; fetch the file itself."
+        )
+
+
+@contextmanager
+def located_errors(source: Source) -> Iterator[None]:
+    try:
+        yield
+    except etree.XMLSyntaxError as error:
+        raise _explained(source, error) from None
+
+
+def _explained(source: Source, error: Any) -> CasewayError:
+    beginning = streams.head(source)
+    refuse_web_page(source.name, beginning)
+    if not beginning.strip():
+        return CasewayError(f"{source.name} is empty.")
+    cause = re.sub(r",? line \d+, column \d+$", "", error.msg).strip()
+    line, column = error.position
+    if _CUT_SHORT.search(cause) and _is_last_line(source, line):
+        cause = f"the file ends early and is probably truncated ({cause}). Copy it again"
+    elif re.match("Entity '.*' not defined", cause):
+        cause += ". Entities from other files are never read"
+    else:
+        cause = f"not well-formed XML: {cause.rstrip('.')}"
+    return CasewayError(f"{source.name}, line {line}, column {column}: {cause}.")
+
+
+def _is_last_line(source: Source, line: int) -> bool:
+    seen = 0
+    for block, _ in streams.blocks(source):
+        seen += block.count(b"\n")
+        if seen > line:
+            return False
+    return True

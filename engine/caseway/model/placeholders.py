@@ -1,0 +1,34 @@
+"""Dates that systems write when they have none."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from caseway.model.times import DAY, NO_TIME
+
+# The zero or the greatest date of Unix, .NET, SQL Server, Windows, Excel, SAP and Oracle.
+_DATES = (
+    *("1970-01-01", "1969-12-31", "0001-01-01", "1753-01-01", "1601-01-01", "1899-12-30"),
+    *("1899-12-31", "1900-01-01", "1904-01-01", "2099-12-31", "2999-12-31", "4712-12-31"),
+    *("9999-01-01", "9999-12-31"),
+)
+_DAYS = np.array(_DATES, "M8[D]").astype(np.int64)
+_NEAR = 30
+
+
+def placeholder_days(sides: Sequence[np.ndarray]) -> dict[str, np.ndarray]:
+    """For each such date in columns of local times, a mask of the rows that have it.
+
+    A date with ordinary events within a month of it is taken for real, as in a simulated log
+    that starts in 1970.
+    """
+    days = np.stack(sides) // DAY
+    suspect = np.isin(days, _DAYS)
+    if not suspect.any():
+        return {}
+    ordinary = days[~suspect & (days != NO_TIME // DAY)]
+    return {
+        str(np.datetime64(day, "D")): (days == day).any(axis=0)
+        for day in np.unique(days[suspect]).tolist()
+        if not (np.abs(ordinary - day) <= _NEAR).any()
+    }
