@@ -59,6 +59,10 @@ class Parameter:
     def required(self) -> bool:
         return self.default is inspect.Parameter.empty
 
+    def applies(self, values: Mapping[str, Any]) -> bool:
+        """Whether it has any effect, given the other parameters' values."""
+        return not self.about.only_if or values[self.about.only_if[0]] in self.about.only_if[1]
+
     def described(self) -> str:
         """Its help with its choices, range and default."""
         about, facts = self.about, []

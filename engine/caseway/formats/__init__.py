@@ -49,14 +49,18 @@ def read(path: str | os.PathLike[str], **options: Any) -> Any:
 
 def write(artifact: Artifact, path: str | os.PathLike[str]) -> None:
     """Write an artifact in the format of the path's extension, all of it or nothing."""
-    path = Path(path)
+    with replacing(Path(path)) as draft:
+        write_draft(artifact, draft)
+
+
+def write_draft(artifact: Artifact, path: Path) -> None:
+    """Write straight to a path that `replacing` gave."""
     candidates = writable_formats(artifact)
     chosen = next((format for format in candidates if format.matches(path)), None)
     if chosen is None:
         advice = f"Use {_suffix_list(candidates)}." if candidates else "It has no file format."
         raise CasewayError(f"Cannot write the {artifact.kind} as {path.name}. {advice}")
-    with replacing(path) as draft:
-        chosen.function("writer")(artifact, draft)
+    chosen.function("writer")(artifact, path)
 
 
 def _reader_for(path: Path) -> Format:

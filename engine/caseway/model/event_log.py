@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any, ClassVar
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from caseway.model import columns, segments
 from caseway.model.accounting import Accounting
@@ -187,6 +188,11 @@ class EventLog(Artifact):
         mask = np.zeros(self.n_cases, bool)
         mask[self.case[events]] = True
         return mask
+
+    def cases_named(self, ids: Sequence[str] | pa.Array) -> np.ndarray:
+        """A mask of the cases with the given ids."""
+        wanted = ids if isinstance(ids, pa.Array) else pa.array(ids, pa.string())
+        return pc.is_in(self.case_ids, wanted).to_numpy(zero_copy_only=False)
 
     def keep_cases(self, mask: np.ndarray) -> "EventLog":
         return self.keep_events(np.repeat(mask, np.diff(self.case_offsets)))

@@ -1,0 +1,152 @@
+"""The artifacts that the user has, each under what it came from."""
+
+import itertools
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING, Any
+
+from caseway.actions import Action
+from caseway.workspace.observable import Notice
+from caseway.workspace.recipe import Outcome, Recipe
+
+if TYPE_CHECKING:
+    import numpy as np
+
+
+@dataclass(frozen=True, eq=False)
+class Item:
+    id: int
+    name: str
+    artifact: Any
+    recipe: Recipe
+    warnings: tuple[str, ...] = ()
+
+    @property
+    def parent(self) -> int | None:
+        """It is listed under its last input: a comparison under the synthetic log."""
+        return self.recipe.inputs[-1] if self.recipe.inputs else None
+
+    def is_a(self, kinds: Sequence[str]) -> bool:
+        return not self.artifact.kinds().isdisjoint(kinds)
+
+
+@dataclass(frozen=True, eq=False)
+class Selection:
+    """The one set of cases that every view highlights."""
+
+    item: int
+    """The id of the log."""
+    cases: "np.ndarray"
+    """A mask over that log's cases."""
+    description: str
+
+
+class Workspace:
+    def __init__(self) -> None:
+        self.items: dict[int, Item] = {}
+        self.selection: Selection | None = None
+        self.items_changed: Notice[[]] = Notice()
+        self.current_changed: Notice[[]] = Notice()
+        self.selection_changed: Notice[[]] = Notice()
+        self._current: int | None = None
+        self._removed: list[list[Item]] = []
+        self._ids = itertools.count(1)
+
+    @property
+    def current(self) -> Item | None:
+        return None if self._current is None else self.items[self._current]
+
+    def set_current(self, item_id: int | None) -> None:
+        if item_id != self._current:
+            self._current = item_id
+            self.current_changed.send()
+
+    def select(self, selection: Selection | None) -> None:
+        self.selection = selection
+        self.selection_changed.send()
+
+    def add(self, name: str, outcome: Outcome) -> Item:
+        """Add a result and make it current."""
+        taken = {item.name for item in self.items.values()}
+        names = itertools.chain([name], (f"{name} {n}" for n in itertools.count(2)))
+        free = next(name for name in names if name not in taken)
+        item = Item(next(self._ids), free, outcome.artifact, outcome.recipe, outcome.warnings)
+        self.items[item.id] = item
+        self.items_changed.send()
+        self.set_current(item.id)
+        return item
+
+    def revise(self, item_id: int, outcome: Outcome) -> Item:
+        """Put a new result in an item's place. If anything was made from it, add one beside."""
+        old = self.items[item_id]
+        if self._dependants(item_id) or any(
+            item_id in item.recipe.inputs for group in self._removed for item in group
+        ):
+            return self.add(old.name, outcome)
+        item = Item(old.id, old.name, outcome.artifact, outcome.recipe, outcome.warnings)
+        self.items[item_id] = item
+        self._forget_selection_in([old])
+        self.items_changed.send()
+        self.current_changed.send()
+        return item
+
+    def rename(self, item_id: int, name: str) -> None:
+        self.items[item_id] = replace(self.items[item_id], name=name)
+        self.items_changed.send()
+
+    def remove(self, item_id: int) -> None:
+        """Remove an item and all that was made from it."""
+        gone = [self.items[item_id], *self._dependants(item_id)]
+        self._removed.append(gone)
+        for item in gone:
+            del self.items[item.id]
+        if self._current not in self.items:
+            self._current = gone[0].parent or next(reversed(self.items), None)
+        self._forget_selection_in(gone)
+        self.items_changed.send()
+        self.current_changed.send()
+
+    @property
+    def can_undo_removal(self) -> bool:
+        return bool(self._removed)
+
+    def undo_removal(self) -> None:
+        back = self._removed.pop()
+        self.items = dict(sorted((self.items | {item.id: item for item in back}).items()))
+        self.items_changed.send()
+        self.set_current(back[0].id)
+
+    def lineage(self, item: Item) -> Iterator[Item]:
+        """The item and then all that it came from, nearest first."""
+        queue = [item]
+        for ancestor in queue:
+            yield ancestor
+            queue.extend(self.items[source] for source in ancestor.recipe.inputs)
+
+    def nearest(self, item: Item, kinds: Sequence[str]) -> Item | None:
+        return next((ancestor for ancestor in self.lineage(item) if ancestor.is_a(kinds)), None)
+
+    def likely_inputs(self, action: Action) -> list[Item | None]:
+        """The inputs that the user most likely means, given the current item."""
+        chosen: list[Item | None] = [None] * len(action.inputs)
+        related = list(self.lineage(self.current)) if self.current else []
+        # What was made later goes later: real log then synthetic log, log then net.
+        for candidate in (*related, *reversed(self.items.values())):
+            fitting = [i for i, wanted in enumerate(action.inputs) if candidate.is_a(wanted.kinds)]
+            free = [i for i in fitting if chosen[i] is None]
+            if free and candidate not in chosen:
+                is_derived = candidate is self.current and len(related) > 1
+                chosen[free[-1] if is_derived else free[0]] = candidate
+        return chosen
+
+    def _dependants(self, item_id: int) -> list[Item]:
+        sources, found = {item_id}, []
+        for item in self.items.values():
+            if sources.intersection(item.recipe.inputs):
+                sources.add(item.id)
+                found.append(item)
+        return found
+
+    def _forget_selection_in(self, items: list[Item]) -> None:
+        if self.selection and self.selection.item in {item.id for item in items}:
+            self.select(None)
