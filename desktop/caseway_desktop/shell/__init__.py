@@ -1,1 +1,1 @@
-"""The window, its panels, jobs and theme."""
+"""The window and its panels."""

@@ -1,0 +1,60 @@
+"""`caseway-desktop [FILE...]`. Child processes import this module, so Qt is imported late."""
+
+import argparse
+import gc
+import importlib
+import sys
+from collections.abc import Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from PySide6.QtCore import QSettings
+
+    from caseway_desktop.shell.window import MainWindow
+
+
+def main(arguments: Sequence[str] | None = None) -> int:
+    parser = argparse.ArgumentParser(prog="caseway-desktop", description="Open the Caseway window.")
+    parser.add_argument("files", nargs="*", type=Path, metavar="FILE", help="a file to open")
+    parser.add_argument(
+        "--self-check", action="store_true", help="show each view of the sample log, then exit"
+    )
+    options = parser.parse_args(arguments)
+
+    from PySide6.QtCore import QSettings
+    from PySide6.QtWidgets import QApplication
+
+    application = QApplication(sys.argv[:1])
+    application.setApplicationName("Caseway")
+    window = open_window(QSettings("Caseway", "Caseway"))
+    if options.self_check:
+        from caseway_desktop.shell.self_check import self_check
+
+        return self_check(window)
+    window.open_paths(options.files)
+    return application.exec()
+
+
+def open_window(settings: "QSettings") -> "MainWindow":
+    """Show the window, and then get ready for the first file."""
+    from PySide6.QtCore import QTimer
+
+    from caseway_desktop.shell.window import MainWindow
+
+    # Each call from Qt into Python waits this long for a busy worker thread.
+    sys.setswitchinterval(0.0005)
+    window = MainWindow(settings)
+    window.show()
+    jobs = window.session.jobs
+
+    def warm_up() -> None:
+        jobs.engine.warm()
+        jobs.layout.warm()
+        # Arrow imports pandas on first use, which must not happen on the event loop.
+        importlib.import_module("pandas")
+        # A full collection over every imported module would stall the event loop.
+        gc.freeze()
+
+    QTimer.singleShot(0, window, lambda: jobs.start(warm_up))
+    return window

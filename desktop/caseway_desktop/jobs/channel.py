@@ -1,0 +1,31 @@
+"""Messages between the window and its child processes.
+
+Arrow and NumPy buffers travel beside the pickle as raw bytes. No copy of a client's data
+touches the disk, and neither side holds the GIL for long.
+"""
+
+import pickle
+from typing import Any
+
+_PIECE = 1 << 20
+
+
+def send(connection: Any, message: object) -> None:
+    buffers: list[pickle.PickleBuffer] = []
+    header = pickle.dumps(message, protocol=5, buffer_callback=buffers.append)
+    parts = [memoryview(header), *(buffer.raw() for buffer in buffers)]
+    connection.send([len(part) for part in parts])
+    for part in parts:
+        for start in range(0, len(part), _PIECE):
+            connection.send_bytes(part[start : start + _PIECE])
+
+
+def receive(connection: Any) -> Any:
+    import numpy as np
+
+    # Unlike a bytearray, an empty array costs nothing until it is filled.
+    header, *buffers = parts = [np.empty(size, np.uint8).data for size in connection.recv()]
+    for part in parts:
+        for start in range(0, len(part), _PIECE):
+            connection.recv_bytes_into(part, start)
+    return pickle.loads(header, buffers=buffers)

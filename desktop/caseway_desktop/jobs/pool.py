@@ -1,0 +1,100 @@
+"""A few warm child processes, one job to a child."""
+
+import multiprocessing
+import threading
+from collections.abc import Callable, Sequence
+from typing import Any
+
+from caseway import progress
+from caseway.errors import CasewayError
+from caseway_desktop.jobs import channel, child
+
+_CANCEL_POLL_SECONDS = 0.03
+
+
+class _Child:
+    def __init__(self, preload: Sequence[str]) -> None:
+        context = multiprocessing.get_context("spawn")
+        self.connection, far_end = context.Pipe()
+        self.process = context.Process(target=child.serve, args=(far_end, preload), daemon=True)
+        self.process.start()
+        far_end.close()
+
+    def call(self, function: Callable[..., Any], arguments: Sequence[Any]) -> tuple[str, Any]:
+        channel.send(self.connection, (function, arguments))
+        while True:
+            while not self.connection.poll(_CANCEL_POLL_SECONDS):
+                progress.checkpoint()
+            kind, *content = channel.receive(self.connection)
+            if kind == "progress":
+                progress.report(*content)
+            elif kind == "warning":
+                progress.warn(*content)
+            else:
+                progress.resolve(**content[1] if kind == "result" else {})
+                return kind, content[0]
+
+    def end(self) -> None:
+        self.process.kill()
+        self.process.join()
+        self.connection.close()
+
+
+class ChildPool:
+    def __init__(self, preload: Sequence[str], keep: int) -> None:
+        self._preload = tuple(preload)
+        self._keep = keep
+        self._idle: list[_Child] = []
+        self._lock = threading.Lock()
+        self._closed = False
+
+    def warm(self) -> None:
+        """Have a child ready for the next call."""
+        with self._lock:
+            if not self._idle and not self._closed:
+                self._idle.append(_Child(self._preload))
+
+    def call(self, function: Callable[..., Any], *arguments: Any) -> Any:
+        """From a job's thread, run a module-level function in a child and wait for its result.
+
+        Progress and warnings come back to the job. Cancelling it ends and replaces the child.
+        """
+        progress.checkpoint()
+        worker = self._take()
+        try:
+            kind, value = worker.call(function, arguments)
+        except BaseException as error:
+            worker.end()
+            self.warm()
+            if isinstance(error, EOFError | ConnectionError):
+                raise CasewayError(
+                    "The work stopped unexpectedly, perhaps for lack of memory. "
+                    "Nothing in the workspace was lost."
+                ) from error
+            raise
+        self._give_back(worker)
+        if kind == "raised":
+            raise value
+        return value
+
+    def close(self) -> None:
+        with self._lock:
+            self._closed = True
+            while self._idle:
+                self._idle.pop().end()
+
+    def _take(self) -> _Child:
+        with self._lock:
+            while self._idle:
+                worker = self._idle.pop()
+                if worker.process.is_alive():
+                    return worker
+                worker.end()
+        return _Child(self._preload)
+
+    def _give_back(self, worker: _Child) -> None:
+        with self._lock:
+            if len(self._idle) < self._keep and not self._closed:
+                self._idle.append(worker)
+                return
+        worker.end()

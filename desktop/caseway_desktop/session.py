@@ -1,0 +1,154 @@
+"""One window's state and what can be done to it. Panels and views share it."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+from PySide6.QtCore import QObject, QSettings, Signal
+
+from caseway import formats
+from caseway.actions import Action, all_actions
+from caseway.formats.atomic import replacing
+from caseway.model.artifact import Artifact
+from caseway.workspace.recipe import Outcome, Recipe
+from caseway.workspace.workspace import Item, Workspace
+from caseway_desktop.jobs.runner import Job, Jobs
+
+_RECENT_FILES = 6
+
+
+@dataclass(frozen=True)
+class Message:
+    """Shown in the bar across the top of the window."""
+
+    text: str
+    level: str = "info"
+    """'info', 'warning' or 'error'."""
+    buttons: Sequence[tuple[str, Callable[[], object]]] = ()
+
+
+class Session(QObject):
+    announced = Signal(object)
+    """A Message, or None to clear the last one."""
+    view_requested = Signal(str)
+    """Asks for the view with this title to come to the front."""
+    action_requested = Signal(object)
+    """Asks for this action's form."""
+
+    def __init__(self, settings: QSettings, parent: QObject | None = None) -> None:
+        super().__init__(parent)
+        self.settings = settings
+        self.workspace = Workspace()
+        self.jobs = Jobs(self)
+        self.jobs.failed.connect(self.announce_failure)
+
+    @property
+    def device(self) -> str:
+        return str(self.settings.value("device", "auto"))
+
+    @property
+    def recent_files(self) -> list[Path]:
+        listed: Any = self.settings.value("recent", [], list)
+        return [Path(path) for path in listed]
+
+    def announce_failure(self, job: Job) -> None:
+        self.announced.emit(Message(job.explanation, "error"))
+
+    def read(
+        self,
+        path: Path,
+        options: Mapping[str, Any] | None = None,
+        *,
+        then: Callable[[Item], object] | None = None,
+        on_error: Callable[[Job], object] | None = None,
+    ) -> Job:
+        """Read a file into the workspace."""
+        recipe = Recipe.reading(path, options or {})
+
+        def add(outcome: Outcome) -> None:
+            recent = dict.fromkeys(map(str, [recipe.parameters["path"], *self.recent_files]))
+            self.settings.setValue("recent", list(recent)[:_RECENT_FILES])
+            self._add(Path(path.name.removesuffix(".gz")).stem, outcome, then)
+
+        return self.jobs.start(
+            recipe.follow, (), then=add, on_error=on_error, title=f"Open {path.name}", isolated=True
+        )
+
+    def run(
+        self,
+        action: Action,
+        inputs: Sequence[Item] = (),
+        values: Mapping[str, Any] | None = None,
+        *,
+        name: str = "",
+        then: Callable[[Item], object] | None = None,
+    ) -> Job:
+        """Run an action and add its result to the workspace."""
+        has_device = any(parameter.name == "device" for parameter in action.parameters)
+        given = {"device": self.device} if has_device else {}
+        recipe = Recipe.of(action, [item.id for item in inputs], {**given, **(values or {})})
+        name = name or action.result_name.format(*(item.name for item in inputs))
+        return self.jobs.start(
+            recipe.follow,
+            [item.artifact for item in inputs],
+            then=lambda outcome: self._add(name, outcome, then, inputs),
+            title=action.title,
+            isolated=not action.in_thread,
+        )
+
+    def filter_selection(self, *, remove: bool) -> Job:
+        """Make a log of the selected cases, or of the others."""
+        selection = self.workspace.selection
+        assert selection
+        item = self.workspace.items[selection.item]
+        action = all_actions()["pick_cases"]
+
+        def pick() -> Outcome:
+            ids = item.artifact.case_ids.filter(selection.cases).to_pylist()
+            recipe = Recipe.of(action, [item.id], {"case_id": ids, "remove": remove})
+            return recipe.follow([item.artifact])
+
+        name = f"Without: {selection.description}" if remove else selection.description
+        return self.jobs.start(
+            pick, then=lambda outcome: self._add(name, outcome, None, [item]), title="Filter"
+        )
+
+    def export(self, artifact: Artifact, path: Path) -> Job:
+        """Write an artifact in the format of the path's extension."""
+        return self.write(path, partial(formats.write_draft, artifact))
+
+    def write(self, path: Path, writer: Callable[[Path], object]) -> Job:
+        """Write a file atomically, calling `writer` with a draft's path in a child process."""
+
+        def work() -> None:
+            # The draft is made here, so that it is removed even if cancel ends the child.
+            with replacing(path) as draft:
+                self.jobs.engine.call(writer, draft)
+
+        def done(_: None) -> None:
+            warnings = job.monitor.warnings
+            text = "\n".join([f"Saved {path}", *warnings])
+            self.announced.emit(Message(text, "warning" if warnings else "info"))
+
+        job = self.jobs.start(work, then=done, title=f"Export {path.name}")
+        return job
+
+    def _add(
+        self,
+        name: str,
+        outcome: Outcome,
+        then: Callable[[Item], object] | None,
+        inputs: Sequence[Item] = (),
+    ) -> None:
+        present = self.workspace.items
+        for source in inputs:
+            if source.id not in present or present[source.id].artifact is not source.artifact:
+                text = f"“{source.name}” changed while “{name}” was being made. Run it again."
+                self.announced.emit(Message(text, "warning"))
+                return
+        item = self.workspace.add(name, outcome)
+        self.announced.emit(Message("\n".join(item.warnings), "warning") if item.warnings else None)
+        if then:
+            then(item)

@@ -1,0 +1,151 @@
+"""The form of one action, made from its declaration."""
+
+from collections.abc import Callable
+from functools import partial
+from typing import Any
+
+import pyarrow as pa
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QKeyEvent
+from PySide6.QtWidgets import QComboBox, QWidget
+
+from caseway.actions import Action
+from caseway.errors import CasewayError
+from caseway.workspace.workspace import Item
+from caseway_desktop.session import Session
+from caseway_desktop.shell.fields import Field, field_for
+from caseway_desktop.widgets.controls import button, choice, clear, column, label, panel, scrolling
+
+
+class ActionForm(QWidget):
+    def __init__(self, session: Session, action: Action, on_back: Callable[[], None]) -> None:
+        super().__init__()
+        self.action, self._session = action, session
+        self.fields: dict[str, Field] = {}
+        self.pickers: list[QComboBox] = []
+        self._candidates: list[list[Item]] = []
+        self._basic, self._advanced, self.preview = column(), column(), column(spacing=2)
+        self._folded = panel(self._advanced)
+        self._folded.hide()
+        self.unfold = button("▸ Advanced", self._toggle_advanced, "link")
+        self.problem = label(role="error", wrap=True)
+        self.run_button = button("Run", self.run, "primary")
+        body = column(
+            label(action.title, "heading", wrap=True),
+            label(action.help, "muted", wrap=True),
+            *self._input_pickers(),
+            self._basic,
+            self.unfold,
+            self._folded,
+            self.preview,
+            None,
+        )
+        back = button("‹ All actions", on_back, "link")
+        self.setLayout(column(back, (scrolling(panel(body)), 1), self.problem, self.run_button))
+        self.unfold.setVisible(any(each.about.advanced for each in action.parameters))
+        self._build_fields()
+
+    def inputs(self) -> list[Item]:
+        present = self._session.workspace.items
+        chosen = []
+        for wanted, picker, items in zip(
+            self.action.inputs, self.pickers, self._candidates, strict=True
+        ):
+            if not items or items[picker.currentIndex()].id not in present:
+                raise CasewayError(f"This also needs a {wanted.wanted}. Open or make one first.")
+            chosen.append(present[items[picker.currentIndex()].id])
+        return chosen
+
+    def values(self) -> dict[str, Any]:
+        entered = {name: field.entered() for name, field in self.fields.items()}
+        return {
+            name: field.value() if field.parameter.applies(entered) else field.parameter.default
+            for name, field in self.fields.items()
+        }
+
+    def run(self) -> None:
+        if self.run_button.isEnabled():
+            self._session.run(self.action, self.inputs(), self.values())
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        if event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter):
+            self.run()
+        else:
+            super().keyPressEvent(event)
+
+    def _input_pickers(self) -> list[QWidget]:
+        workspace, parts = self._session.workspace, []
+        for wanted, likely in zip(
+            self.action.inputs, workspace.likely_inputs(self.action), strict=True
+        ):
+            items = [item for item in workspace.items.values() if item.is_a(wanted.kinds)]
+            index = items.index(likely) if likely else 0
+            picker = choice([item.name for item in items], lambda _: self._build_fields(), index)
+            picker.setAccessibleName(wanted.label)
+            self.pickers.append(picker)
+            self._candidates.append(items)
+            parts.append(panel(column(label(wanted.label), picker, spacing=2)))
+        return parts
+
+    def _build_fields(self) -> None:
+        """Suggestions depend on the inputs, so a change of input makes the fields anew."""
+        values = {"device": self._session.device}
+        values |= {name: field.entered() for name, field in self.fields.items()}
+        clear(self._basic)
+        clear(self._advanced)
+        artifacts = [item.artifact for item in self.inputs()] if all(self._candidates) else None
+        for parameter in self.action.parameters:
+            suggest = parameter.about.suggest
+            options = suggest(*artifacts) if suggest and artifacts is not None else ()
+            value = values.get(parameter.name, None if parameter.required else parameter.default)
+            field = field_for(
+                parameter, tuple(value) if isinstance(value, list) else value, options
+            )
+            field.changed.connect(self._check)
+            (self._advanced if parameter.about.advanced else self._basic).addWidget(field)
+            self.fields[parameter.name] = field
+        self._check()
+
+    def _check(self) -> None:
+        entered = {name: field.entered() for name, field in self.fields.items()}
+        for field in self.fields.values():
+            field.setVisible(field.parameter.applies(entered))
+        try:
+            inputs, values = self.inputs(), self.values()
+        except CasewayError as error:
+            self._show_problem(str(error))
+            return
+        self._show_problem("")
+        if self.action.preview:
+            work = partial(self.action.preview, *(item.artifact for item in inputs), **values)
+            self._session.jobs.start(
+                work,
+                then=self._show_preview,
+                on_error=lambda job: self._show_problem(job.explanation),
+                owner=self,
+            )
+
+    def _show_problem(self, text: str) -> None:
+        self.problem.setText(text)
+        self.problem.setVisible(bool(text))
+        self.run_button.setEnabled(not text)
+
+    def _show_preview(self, table: pa.Table) -> None:
+        """A narrow panel has no room for a grid, so rows are grouped under their last cell."""
+        clear(self.preview)
+        groups: dict[str, list[str]] = {}
+        for *cells, last in zip(*table.to_pydict().values(), strict=True):
+            groups.setdefault(str(last), []).append(" · ".join(map(str, cells)))
+        if groups:
+            self.preview.addWidget(label(table.column_names[-1], "section", wrap=True))
+        for outcome, members in groups.items():
+            if any(members):
+                self.preview.addWidget(label(", ".join(members), wrap=True))
+            explanation = label(outcome, "muted", wrap=True)
+            explanation.setContentsMargins(0, 0, 0, 6)
+            self.preview.addWidget(explanation)
+
+    def _toggle_advanced(self) -> None:
+        unfolding = self._folded.isHidden()
+        self._folded.setVisible(unfolding)
+        self.unfold.setText("▾ Advanced" if unfolding else "▸ Advanced")

@@ -1,0 +1,120 @@
+"""One form field for each type of parameter."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+from PySide6.QtCore import Qt, Signal
+from PySide6.QtWidgets import QCheckBox, QFileDialog, QLineEdit, QListWidget, QWidget
+
+from caseway.parameters import Parameter
+from caseway_desktop.widgets.controls import button, choice, column, label, row, tooltip
+
+_LIST_ROWS = 6
+
+
+class Field(QWidget):
+    changed = Signal()
+
+    def __init__(self, parameter: Parameter) -> None:
+        super().__init__()
+        self.parameter = parameter
+        self.setToolTip(tooltip(parameter.described()))
+
+    def entered(self) -> Any:
+        raise NotImplementedError
+
+    def value(self) -> Any:
+        """The checked value. Raises CasewayError, saying what to change."""
+        return self.parameter.checked(self.entered())
+
+    def _notify(self, *_: object) -> None:
+        self.changed.emit()
+
+    def _lay_out(self, editor: QWidget, *beside: QWidget) -> None:
+        unit = self.parameter.about.unit
+        editor.setAccessibleName(self.parameter.label)
+        name = label(self.parameter.label + (f" ({unit})" if unit else ""), wrap=True)
+        self.setLayout(column(name, row((editor, 1), *beside, spacing=4), spacing=2))
+
+
+class _Switch(Field):
+    def __init__(self, parameter: Parameter, value: Any) -> None:
+        super().__init__(parameter)
+        self.editor = QCheckBox(parameter.label)
+        self.editor.setChecked(bool(value))
+        self.editor.toggled.connect(self._notify)
+        self.setLayout(column(self.editor))
+
+    def entered(self) -> bool:
+        return self.editor.isChecked()
+
+
+class _OneOf(Field):
+    def __init__(self, parameter: Parameter, value: Any, options: Sequence[str]) -> None:
+        super().__init__(parameter)
+        self._values = [*([None] if parameter.optional else []), *options]
+        names = [parameter.about.unset if each is None else each for each in self._values]
+        index = self._values.index(value) if value in self._values else 0
+        self.editor = choice(names, self._notify, index)
+        self._lay_out(self.editor)
+
+    def entered(self) -> str | None:
+        return self._values[self.editor.currentIndex()]
+
+
+class _SomeOf(Field):
+    def __init__(self, parameter: Parameter, value: Any, options: Sequence[str]) -> None:
+        super().__init__(parameter)
+        self.editor = QListWidget()
+        self.editor.setUniformItemSizes(True)
+        self.editor.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        self.editor.addItems(list(options))
+        self._entries = [self.editor.item(index) for index in range(len(options))]
+        for entry in self._entries:
+            is_on = entry.text() in (value or ())
+            entry.setCheckState(Qt.CheckState.Checked if is_on else Qt.CheckState.Unchecked)
+        self.editor.setFixedHeight(
+            self.editor.sizeHintForRow(0) * min(len(options), _LIST_ROWS) + 4
+        )
+        self.editor.itemChanged.connect(self._notify)
+        self._lay_out(self.editor)
+
+    def entered(self) -> list[str] | None:
+        ticked = [e.text() for e in self._entries if e.checkState() == Qt.CheckState.Checked]
+        return None if self.parameter.optional and not ticked else ticked
+
+
+class _Typed(Field):
+    def __init__(self, parameter: Parameter, value: Any) -> None:
+        super().__init__(parameter)
+        parts = value if isinstance(value, tuple) else () if value is None else (value,)
+        self.editor = QLineEdit("; ".join(map(str, parts)))
+        if parameter.optional:
+            self.editor.setPlaceholderText(parameter.about.unset)
+        elif parameter.repeated:
+            self.editor.setPlaceholderText("Separate values with ;")
+        self.editor.textChanged.connect(self._notify)
+        browse = [button("Choose…", self._browse, "small")] if parameter.type is Path else []
+        self._lay_out(self.editor, *browse)
+
+    def entered(self) -> Any:
+        text = self.editor.text().strip()
+        if not text and self.parameter.optional:
+            return None
+        if self.parameter.repeated:
+            return [part.strip() for part in text.split(";") if part.strip()]
+        return text
+
+    def _browse(self) -> None:
+        if path := QFileDialog.getOpenFileName(self, self.parameter.label)[0]:
+            self.editor.setText(path)
+
+
+def field_for(parameter: Parameter, value: Any, suggestions: Sequence[str] = ()) -> Field:
+    """`value` is None for a required parameter that has none yet."""
+    if parameter.type is bool:
+        return _Switch(parameter, value)
+    if options := parameter.choices or suggestions:
+        return (_SomeOf if parameter.repeated else _OneOf)(parameter, value, options)
+    return _Typed(parameter, value)

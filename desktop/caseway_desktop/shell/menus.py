@@ -1,0 +1,111 @@
+"""The menu bar. Each command is data, with the condition under which it is enabled."""
+
+import importlib.metadata
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from functools import partial
+from typing import TYPE_CHECKING
+
+from PySide6.QtGui import QAction, QActionGroup
+from PySide6.QtWidgets import QMenu, QMessageBox
+
+if TYPE_CHECKING:
+    from caseway_desktop.shell.window import MainWindow
+
+_THEMES = {"system": "Follow the system", "light": "Light", "dark": "Dark"}
+_DEVICES = {"auto": "Automatic", "cpu": "CPU", "cuda": "NVIDIA GPU", "mps": "Apple GPU"}
+
+
+@dataclass(frozen=True)
+class Command:
+    text: str
+    run: Callable[[], object]
+    shortcut: str = ""
+    enabled: Callable[[], object] = lambda: True
+
+
+def _commands(window: "MainWindow") -> dict[str, list[Command]]:
+    workspace, views = window.session.workspace, window.views
+
+    def has_item() -> object:
+        return workspace.current
+
+    return {
+        "&File": [
+            Command("Open…", window.choose_files, "Ctrl+O"),
+            Command("Open folder…", window.choose_folder, "Ctrl+Shift+O"),
+            Command("Export…", window.export_current, "Ctrl+E", window.can_export),
+            Command("Quit", window.close, "Ctrl+Q"),
+        ],
+        "&Edit": [
+            Command("Search actions", window.search_actions, "Ctrl+K"),
+            Command("Rename", window.workspace_panel.rename_current, "F2", has_item),
+            Command("Remove from workspace", window.remove_current, "Ctrl+Del", has_item),
+            Command("Undo removal", window.undo_removal, "", lambda: workspace.can_undo_removal),
+            Command(
+                "Clear selection",
+                partial(workspace.select, None),
+                "Esc",
+                lambda: workspace.selection,
+            ),
+        ],
+        "&View": [
+            Command("Next view", partial(views.step, 1), "Ctrl+PgDown", has_item),
+            Command("Previous view", partial(views.step, -1), "Ctrl+PgUp", has_item),
+            Command("Hide or show the side panels", window.toggle_panels, "Ctrl+B", has_item),
+            Command("Reset layout", window.reset_layout),
+        ],
+        "&Settings": [],
+        "&Help": [Command("About Caseway", partial(_about, window))],
+    }
+
+
+def build_menus(window: "MainWindow") -> dict[str, QAction]:
+    """Fill the menu bar, and return its entries by their text."""
+    entries: dict[str, QAction] = {}
+    conditions = []
+    for title, commands in _commands(window).items():
+        menu = window.menuBar().addMenu(title)
+        for command in commands:
+            entry = entries[command.text] = menu.addAction(command.text, command.run)
+            entry.setShortcut(command.shortcut)
+            conditions.append((entry, command.enabled))
+        if title == "&Settings":
+            entries |= _setting(window, menu.addMenu("Theme"), "theme", _THEMES)
+            entries |= _setting(window, menu.addMenu("Compute on"), "device", _DEVICES)
+
+    def refresh() -> None:
+        for entry, enabled in conditions:
+            entry.setEnabled(bool(enabled()))
+
+    workspace = window.session.workspace
+    for notice in (workspace.items_changed, workspace.current_changed, workspace.selection_changed):
+        notice.connect(refresh)
+    refresh()
+    return entries
+
+
+def _setting(
+    window: "MainWindow", menu: QMenu, key: str, options: Mapping[str, str]
+) -> dict[str, QAction]:
+    settings, group = window.session.settings, QActionGroup(menu)
+
+    def choose(value: str) -> None:
+        settings.setValue(key, value)
+        window.apply_theme()
+
+    entries = {}
+    for value, text in options.items():
+        entry = entries[text] = group.addAction(menu.addAction(text, partial(choose, value)))
+        entry.setCheckable(True)
+        entry.setChecked(value == settings.value(key, next(iter(options))))
+    return entries
+
+
+def _about(window: "MainWindow") -> None:
+    QMessageBox.about(
+        window,
+        "About Caseway",
+        f"Caseway {importlib.metadata.version('caseway')}\n\n"
+        "Free software under the GNU Affero General Public License, version 3 or later.",
+    )

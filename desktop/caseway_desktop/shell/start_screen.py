@@ -1,0 +1,61 @@
+"""What the window opens on: a drop zone, the samples and the recent files."""
+
+from collections.abc import Callable, Sequence
+from functools import partial
+from pathlib import Path
+
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QShowEvent
+from PySide6.QtWidgets import QFrame, QWidget
+
+from caseway.actions import all_actions
+from caseway_desktop.session import Session
+from caseway_desktop.widgets.controls import button, clear, column, label, panel, row
+
+_LONGEST_NAME = 44
+
+
+class StartScreen(QWidget):
+    def __init__(
+        self,
+        session: Session,
+        on_open: Callable[[], None],
+        open_paths: Callable[[Sequence[Path]], None],
+    ) -> None:
+        super().__init__()
+        self._session, self._open_paths = session, open_paths
+        prompts = [
+            label("Drop a file or a folder here", "heading"),
+            label("An event log, an object-centric log, a Petri net or a DMN model", "muted"),
+        ]
+        for prompt in prompts:
+            prompt.setAlignment(Qt.AlignmentFlag.AlignCenter)
+        zone = QFrame()
+        zone.setMinimumHeight(210)
+        zone.setObjectName("dropZone")
+        choose = row(None, button("Choose a file…", on_open, "primary"), None)
+        zone.setLayout(column(None, *prompts, choose, None, margin=20, spacing=10))
+        offered = sorted((a for a in all_actions().values() if a.sample), key=lambda a: a.sample)
+        self.samples = {
+            action.name: button(action.sample, partial(session.run, action), "link", action.help)
+            for action in offered
+        }
+        self._recent = column(spacing=0)
+        lists = row(
+            (column(label("Try a sample", "section"), *self.samples.values(), None, spacing=2), 1),
+            (column(label("Recent", "section"), self._recent, None, spacing=2), 1),
+        )
+        promise = label("Process mining on your own computer. Nothing leaves it.", "muted")
+        content = panel(column(column(label("Caseway", "title"), promise), zone, lists, spacing=22))
+        content.setFixedWidth(680)
+        self.setLayout(column(None, row(None, content, None), None))
+
+    def showEvent(self, event: QShowEvent) -> None:
+        clear(self._recent)
+        for path in self._session.recent_files:
+            name = path.name if len(path.name) <= _LONGEST_NAME else f"{path.name[:_LONGEST_NAME]}…"
+            self._recent.addWidget(
+                button(name, partial(self._open_paths, [path]), "link", str(path))
+            )
+        if not self._recent.count():
+            self._recent.addWidget(label("Files that you open will be listed here.", "muted"))

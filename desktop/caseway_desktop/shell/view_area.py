@@ -1,0 +1,148 @@
+"""The dockable views. Each kind of view has one dock, which follows the current item."""
+
+from typing import Any
+
+import PySide6QtAds as ads
+from PySide6.QtCore import QByteArray, Qt, QTimer
+from PySide6.QtGui import QShowEvent
+from PySide6.QtWidgets import QWidget
+
+from caseway.workspace.workspace import Item
+from caseway_desktop.session import Session
+from caseway_desktop.view import View, ViewContext, all_views
+from caseway_desktop.widgets.controls import clear, column, empty_state
+
+
+class _Slot(QWidget):
+    """Builds its view only once it is visible, so a hidden tab costs nothing."""
+
+    def __init__(self, session: Session, kind: type[View]) -> None:
+        super().__init__()
+        self.kind, self._session = kind, session
+        self.view: View | None = None
+        self.item: Item | None = None
+        self._settings: dict[int, dict[str, Any]] = {}
+        self._selection_is_stale = False
+        self._content = column()
+        self.setLayout(self._content)
+
+    def set_item(self, item: Item | None) -> None:
+        if item and self.item and (item.id, item.artifact) == (self.item.id, self.item.artifact):
+            return
+        self.item, self.view = item, None
+        clear(self._content)
+        self._refresh_soon()
+
+    def selection_changed(self) -> None:
+        self._selection_is_stale = True
+        self._refresh_soon()
+
+    def showEvent(self, event: QShowEvent) -> None:
+        self._refresh_soon()
+
+    def _refresh_soon(self) -> None:
+        # Tabs flash past while docks open and close; only the one that stays is built.
+        QTimer.singleShot(0, self, self._refresh)
+
+    def _refresh(self) -> None:
+        if not self.item or not self.isVisible():
+            return
+        if self.view is None:
+            settings = self._settings.setdefault(self.item.id, {})
+            self.view = self.kind(ViewContext(self._session, self.item, settings))
+            self.view.refused.connect(self._show_refusal)
+            self._content.addWidget(self.view)
+            self._selection_is_stale = True
+        if self._selection_is_stale:
+            self._selection_is_stale = False
+            self.view.show_selection()
+
+    def _show_refusal(self, text: str) -> None:
+        if self.view and self.view is self.sender() and not self.view.isHidden():
+            self.view.hide()
+            self._content.addWidget(empty_state(text))
+
+
+class ViewArea(QWidget):
+    def __init__(self, session: Session) -> None:
+        super().__init__()
+        self._workspace = session.workspace
+        manager = ads.CDockManager
+        for flag in (
+            "ActiveTabHasCloseButton",
+            "DockAreaHasCloseButton",
+            "DockAreaHasUndockButton",
+        ):
+            manager.setConfigFlag(getattr(manager, flag), False)
+        manager.setConfigFlag(manager.DockAreaDynamicTabsMenuButtonVisibility, True)
+        manager.setConfigFlag(manager.DisableTabTextEliding, True)
+        manager.setConfigFlag(manager.DisableStylesheet, True)
+        manager.setConfigFlag(manager.XmlCompressionEnabled, False)
+        self._manager = manager(self)
+        self.setLayout(column(self._manager))
+        self._docks: dict[_Slot, Any] = {}
+        self._front: dict[str, _Slot] = {}
+        self._shown_kind = ""
+        area = None
+        for kind in all_views():
+            slot, dock = _Slot(session, kind), ads.CDockWidget(self._manager, kind.title)
+            dock.setObjectName(f"{kind.__module__}.{kind.__name__}")
+            dock.setFeature(ads.CDockWidget.DockWidgetClosable, False)
+            dock.setWidget(slot, ads.CDockWidget.ForceNoScrollArea)
+            dock.tabWidget().setFocusPolicy(Qt.FocusPolicy.NoFocus)
+            area = self._manager.addDockWidget(ads.CenterDockWidgetArea, dock, area)
+            self._docks[slot] = dock
+            self._workspace.selection_changed.connect(slot.selection_changed)
+        self._first_layout = self.layout_state()
+        self._workspace.current_changed.connect(self._follow_current)
+        session.view_requested.connect(self.raise_view)
+
+    def open_titles(self) -> list[str]:
+        return [slot.kind.title for slot in self._docks if slot.item]
+
+    def view(self, title: str) -> View | None:
+        """The open view with this title, if it has been built."""
+        return next((s.view for s in self._docks if s.item and s.kind.title == title), None)
+
+    def raise_view(self, title: str) -> None:
+        for slot, dock in self._docks.items():
+            if slot.item and slot.kind.title == title:
+                dock.setAsCurrentTab()
+
+    def step(self, by: int) -> None:
+        """Bring the next or the previous view to the front."""
+        slots = [slot for slot in self._docks if slot.item]
+        if slots:
+            front = next((index for index, slot in enumerate(slots) if slot.isVisible()), 0)
+            self._docks[slots[(front + by) % len(slots)]].setAsCurrentTab()
+
+    def layout_state(self) -> QByteArray:
+        return self._manager.saveState()
+
+    def restore_layout(self, state: QByteArray | None = None) -> None:
+        """Without a state, every view goes back to one row of tabs."""
+        # A layout from before a view was installed has no place for that view.
+        usable = state and all(
+            d.objectName().encode() in bytes(state.data()) for d in self._docks.values()
+        )
+        self._manager.restoreState(state if usable else self._first_layout)
+        self._follow_current()
+
+    def _follow_current(self) -> None:
+        current = self._workspace.current
+        in_front = [s for s, d in self._docks.items() if s.item and d.isCurrentTab()]
+        if in_front:
+            self._front[self._shown_kind] = in_front[0]
+        self._shown_kind = current.artifact.kind if current else ""
+        own = [slot for slot in self._docks if current and slot.kind.shows(current)]
+        for slot in self._docks:
+            if current and slot not in own and slot.kind.companion:
+                slot.set_item(self._workspace.nearest(current, slot.kind.accepts))
+            else:
+                slot.set_item(current if slot in own else None)
+        for slot, dock in sorted(self._docks.items(), key=lambda pair: not pair[0].item):
+            if dock.isClosed() == bool(slot.item):
+                dock.toggleView(bool(slot.item))
+        if own:
+            last = self._front.get(self._shown_kind)
+            self._docks[last if last and last in own else own[0]].setAsCurrentTab()

@@ -1,0 +1,172 @@
+"""The main window: it puts the panels together and takes the files that are dropped on it."""
+
+from collections.abc import Sequence
+from importlib import resources
+from pathlib import Path
+from typing import Any
+
+from PySide6.QtCore import QSettings, Qt
+from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QGuiApplication, QIcon
+from PySide6.QtWidgets import QFileDialog, QMainWindow, QSplitter, QStackedWidget
+
+from caseway import formats
+from caseway.formats.declaration import FOLDER, Format
+from caseway_desktop import theme
+from caseway_desktop.session import Message, Session
+from caseway_desktop.shell import importing
+from caseway_desktop.shell.action_panel import ActionPanel
+from caseway_desktop.shell.bars import MessageBar, SelectionBar
+from caseway_desktop.shell.job_list import JobList
+from caseway_desktop.shell.menus import build_menus
+from caseway_desktop.shell.start_screen import StartScreen
+from caseway_desktop.shell.view_area import ViewArea
+from caseway_desktop.shell.workspace_panel import WorkspacePanel
+from caseway_desktop.widgets.controls import column, panel
+from caseway_desktop.widgets.file_dialogs import ask_save_path, name_filter
+
+_FIRST_SIZE = (1366, 768)
+_PANEL_WIDTHS = [225, 880, 260]
+
+
+class MainWindow(QMainWindow):
+    def __init__(self, settings: QSettings) -> None:
+        super().__init__()
+        self.setWindowTitle("Caseway")
+        self.setWindowIcon(QIcon(str(resources.files("caseway_resources") / "icon.svg")))
+        self.setAcceptDrops(True)
+        self.session = session = Session(settings, self)
+        self.apply_theme()
+        QGuiApplication.styleHints().colorSchemeChanged.connect(self.apply_theme)
+
+        self.messages = MessageBar(session)
+        self.start_screen = StartScreen(session, self.choose_files, self.open_paths)
+        self.workspace_panel = WorkspacePanel(
+            session.workspace, self.choose_files, self.export_current
+        )
+        self.selection_bar = SelectionBar(session)
+        self.views = ViewArea(session)
+        self.action_panel = ActionPanel(session)
+        self.job_list = JobList(session.jobs)
+
+        self._bench = QSplitter(handleWidth=1, childrenCollapsible=False)
+        self._bench.addWidget(self.workspace_panel)
+        self._bench.addWidget(panel(column((self.views, 1), self.selection_bar, spacing=0)))
+        self._bench.addWidget(self.action_panel)
+        self._bench.setStretchFactor(1, 1)
+        self._pages = QStackedWidget()
+        self._pages.addWidget(self.start_screen)
+        self._pages.addWidget(self._bench)
+        self.setCentralWidget(
+            panel(column(self.messages, (self._pages, 1), self.job_list, spacing=0))
+        )
+        self.commands = build_menus(self)
+        for text in ("Rename", "Export…", "Remove from workspace"):
+            self.workspace_panel.tree.addAction(self.commands[text])
+        session.workspace.current_changed.connect(self._follow_current)
+        session.action_requested.connect(self._reveal_actions)
+        self._restore_layout()
+
+    def apply_theme(self) -> None:
+        is_dark = QGuiApplication.styleHints().colorScheme() == Qt.ColorScheme.Dark
+        chosen = str(self.session.settings.value("theme"))
+        theme.apply(theme.THEMES.get(chosen, theme.DARK if is_dark else theme.LIGHT))
+
+    def open_paths(self, paths: Sequence[Path]) -> None:
+        if paths:
+            importing.open_paths(self, self.session, paths)
+
+    def choose_files(self) -> None:
+        kinds = _file_kinds(formats.readable_formats())
+        suffixes = list(dict.fromkeys(suffix for each in kinds.values() for suffix in each))
+        filters = f"{name_filter('Logs and models', suffixes)};;All files (*)"
+        chosen, _ = QFileDialog.getOpenFileNames(self, "Open", "", filters)
+        self.open_paths([Path(path) for path in chosen])
+
+    def choose_folder(self) -> None:
+        if folder := QFileDialog.getExistingDirectory(self, "Open folder"):
+            self.open_paths([Path(folder)])
+
+    def can_export(self) -> bool:
+        item = self.session.workspace.current
+        return bool(item and _file_kinds(formats.writable_formats(item.artifact)))
+
+    def export_current(self) -> None:
+        item = self.session.workspace.current
+        assert item
+        kinds = _file_kinds(formats.writable_formats(item.artifact))
+        if path := ask_save_path(self, item.name, kinds):
+            self.session.export(item.artifact, path)
+
+    def remove_current(self) -> None:
+        workspace = self.session.workspace
+        if item := workspace.current:
+            workspace.remove(item.id)
+            text = f"Removed “{item.name}” and what was made from it."
+            self.session.announced.emit(Message(text, buttons=[("Undo", self.undo_removal)]))
+
+    def undo_removal(self) -> None:
+        self.session.workspace.undo_removal()
+        self.session.announced.emit(None)
+
+    def search_actions(self) -> None:
+        self._reveal_actions()
+        self.action_panel.start_search()
+
+    def toggle_panels(self) -> None:
+        showing = self.workspace_panel.isHidden()
+        self.workspace_panel.setVisible(showing)
+        self.action_panel.setVisible(showing)
+
+    def reset_layout(self) -> None:
+        self.workspace_panel.show()
+        self.action_panel.show()
+        left, _, right = _PANEL_WIDTHS
+        self._bench.setSizes([left, self.width() - left - right, right])
+        self.views.restore_layout()
+
+    def dragEnterEvent(self, event: QDragEnterEvent) -> None:
+        if any(url.isLocalFile() for url in event.mimeData().urls()):
+            event.setDropAction(Qt.DropAction.CopyAction)
+            event.accept()
+
+    def dropEvent(self, event: QDropEvent) -> None:
+        # Accepting a move would invite the file manager to delete the original.
+        event.setDropAction(Qt.DropAction.CopyAction)
+        event.accept()
+        urls = event.mimeData().urls()
+        self.open_paths([Path(url.toLocalFile()) for url in urls if url.isLocalFile()])
+
+    def closeEvent(self, event: QCloseEvent) -> None:
+        settings = self.session.settings
+        settings.setValue("layout/window", self.saveGeometry())
+        settings.setValue("layout/panels", self._bench.saveState())
+        settings.setValue("layout/views", self.views.layout_state())
+        self.session.jobs.shut_down()
+        # Floating views are windows of their own, and would keep the program alive.
+        self.session.workspace.set_current(None)
+
+    def _restore_layout(self) -> None:
+        saved: dict[str, Any] = {
+            key: self.session.settings.value(f"layout/{key}")
+            for key in ("window", "panels", "views")
+        }
+        self.resize(*_FIRST_SIZE)
+        self._bench.setSizes(_PANEL_WIDTHS)
+        if all(saved.values()):
+            self.restoreGeometry(saved["window"])
+            self._bench.restoreState(saved["panels"])
+        self.views.restore_layout(saved["views"])
+
+    def _reveal_actions(self) -> None:
+        self._pages.setCurrentWidget(self._bench)
+        self.action_panel.show()
+
+    def _follow_current(self) -> None:
+        has_items = bool(self.session.workspace.items)
+        self._pages.setCurrentWidget(self._bench if has_items else self.start_screen)
+        self.workspace_panel.export_button.setEnabled(self.can_export())
+
+
+def _file_kinds(candidates: list[Format]) -> dict[str, list[str]]:
+    kinds = {each.name: [s for s in each.suffixes if s != FOLDER] for each in candidates}
+    return {name: suffixes for name, suffixes in kinds.items() if suffixes}

@@ -1,0 +1,45 @@
+"""A log's events, row by row."""
+
+import numpy as np
+import pyarrow as pa
+
+from caseway.exploration.event_table import event_table
+from caseway.model.event_log import EventLog
+from caseway_desktop.view import View, ViewContext
+from caseway_desktop.widgets.controls import column
+from caseway_desktop.widgets.table import Table
+
+_LOCAL = "Local time, as the file gives it."
+
+
+class LogTableView(View):
+    title = "Events"
+    accepts = ("EventLog",)
+    order = 60
+    companion = True
+
+    def __init__(self, context: ViewContext) -> None:
+        super().__init__(context)
+        self.log: EventLog = self.artifact
+        self._is_ready = False
+        self.table = Table(self.session, f"{self.item.name} events", "event")
+        self.table.activated.connect(self._select_case)
+        self.table.count.setToolTip("Double-click an event to select its case.")
+        self.setLayout(column(self.table, margin=10))
+        self.compute(event_table, self.log, then=self._show)
+
+    def show_selection(self) -> None:
+        if self._is_ready:
+            cases = self.selected_cases
+            lengths = np.diff(self.log.case_offsets)
+            self.table.show_only(None if cases is None else np.repeat(cases, lengths))
+
+    def _show(self, events: pa.Table) -> None:
+        self._is_ready = True
+        self.table.set_table(events, tips=dict.fromkeys(("Start", "End", "Time"), _LOCAL))
+        if self.selected_cases is not None:
+            self.show_selection()
+
+    def _select_case(self, event: int) -> None:
+        name = self.log.case_ids[int(self.log.case[event])].as_py()
+        self.select(self.log.cases_with(np.array([event])), f"Case {name}")

@@ -1,0 +1,82 @@
+"""Named values as horizontal bars. A click picks a row."""
+
+from collections.abc import Callable, Sequence
+
+from PySide6.QtCore import QPointF, QRectF, Qt, Signal
+from PySide6.QtGui import QMouseEvent, QPainter
+
+from caseway import wording
+from caseway_desktop import theme
+from caseway_desktop.widgets.picture import LEFT, RIGHT, Picture, draw_text
+from caseway_desktop.widgets.plot import Series, draw_heading
+
+
+class BarChart(Picture):
+    """Shows as many of its rows as fit, so give it the important ones first."""
+
+    picked = Signal(int)
+
+    def __init__(self, title: str, value_text: Callable[[float], str] = wording.number) -> None:
+        super().__init__(title)
+        self.title, self.value_text = title, value_text
+        self.labels: Sequence[str] = ()
+        self.series: Sequence[Series] = ()
+        self._nested = False
+        self._rows: list[QRectF] = []
+        self.setMinimumSize(220, 130)
+        self.setCursor(Qt.CursorShape.PointingHandCursor)
+
+    def set_data(
+        self, labels: Sequence[str], series: Sequence[Series], *, nested: bool = False
+    ) -> None:
+        """Series lie side by side or, with `nested`, each in front of the last as a part of it."""
+        self.labels, self.series, self._nested = labels, series, nested
+        self.update()
+
+    def paint(self, painter: QPainter, area: QRectF) -> None:
+        area = draw_heading(painter, area, self.title, self.series)
+        metrics = painter.fontMetrics()
+        lanes = 1 if self._nested else max(len(self.series), 1)
+        height = max(metrics.height() + 5, 11 * lanes + 6)
+        count = min(len(self.labels), int(area.height() / height))
+        if 1 < count < len(self.labels):
+            count -= 1
+            rest = QRectF(area.left(), area.top() + count * height, area.width(), height)
+            draw_text(painter, rest, f"and {len(self.labels) - count:,} more", "muted", LEFT)
+        self._rows = [
+            QRectF(area.left(), area.top() + n * height, area.width(), height) for n in range(count)
+        ]
+        if not count:
+            return
+        shown = self.series[:lanes]
+        values = [" · ".join(self.value_text(s.values[n]) for s in shown) for n in range(count)]
+        value_width = max(map(metrics.horizontalAdvance, values)) + 10
+        widest = max(map(metrics.horizontalAdvance, self.labels[:count])) + 10
+        label_width = min(widest, 0.65 * (area.width() - value_width))
+        top = max(float(series.values[:count].max()) for series in self.series) or 1
+        for index, box in enumerate(self._rows):
+            name = QRectF(box.left(), box.top(), label_width - 8, height)
+            draw_text(painter, name, self.labels[index])
+            draw_text(painter, box, values[index], "muted", RIGHT)
+            track = box.adjusted(label_width, 3, -value_width, -3)
+            for number, series in enumerate(self.series):
+                value, thickness = float(series.values[index]), track.height() / lanes
+                length = max(track.width() * value / top, 1.5) if value > 0 else 0
+                y = track.top() + number % lanes * thickness
+                bar = QRectF(track.left(), y, length, thickness - (lanes > 1))
+                painter.fillRect(bar, theme.colour(series.colour))
+
+    def describe(self, point: QPointF) -> str:
+        if (index := self._row_at(point)) is None:
+            return ""
+        values = (f"{s.name}: {self.value_text(s.values[index])}" for s in self.series)
+        return "\n".join([self.labels[index], *values])
+
+    def mousePressEvent(self, event: QMouseEvent) -> None:
+        index = self._row_at(event.position())
+        if event.button() == Qt.MouseButton.LeftButton and index is not None:
+            self.picked.emit(index)
+
+    def _row_at(self, point: QPointF) -> int | None:
+        rows = self._rows[: len(self.labels)]
+        return next((index for index, box in enumerate(rows) if box.contains(point)), None)

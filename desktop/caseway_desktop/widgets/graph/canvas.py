@@ -1,0 +1,238 @@
+"""A diagram to zoom, pan and click."""
+
+from collections.abc import Hashable
+
+from PySide6.QtCore import QPointF, QRectF, QSize, Qt, Signal
+from PySide6.QtGui import QKeyEvent, QMouseEvent, QPainter, QResizeEvent, QWheelEvent
+from PySide6.QtWidgets import QBoxLayout
+
+from caseway_desktop.jobs.runner import Job, Jobs
+from caseway_desktop.widgets.controls import button, row
+from caseway_desktop.widgets.graph.diagram import Diagram, Edge, Node
+from caseway_desktop.widgets.graph.layout import Layout, Skeleton, lay_out
+from caseway_desktop.widgets.graph.scene import Scene, skeleton_of
+from caseway_desktop.widgets.picture import CENTRE, Picture, draw_text
+
+_READABLE_SCALE = 0.66
+_ZOOM_STEP = 1.25
+_REMEMBERED_LAYOUTS = 40
+_PAN_KEYS: dict[int, tuple[int, int]] = {
+    Qt.Key.Key_Left: (60, 0),
+    Qt.Key.Key_Right: (-60, 0),
+    Qt.Key.Key_Up: (0, 60),
+    Qt.Key.Key_Down: (0, -60),
+}
+
+
+class GraphCanvas(Picture):
+    picked = Signal(object)
+    """The Node or Edge that was clicked, or None for the background."""
+    shown = Signal()
+    """A new scene is on the screen."""
+
+    def __init__(self, jobs: Jobs, name: str) -> None:
+        super().__init__(name)
+        self.scene: Scene | None = None
+        self.note = "Laying out…"
+        """Shown while there is no scene."""
+        self.scale = 1.0
+        self._origin = QPointF()
+        self._jobs = jobs
+        self._layouts: dict[Skeleton, Layout] = {}
+        self._waiting: tuple[Diagram, Skeleton] | None = None
+        self._laying_out = False
+        self._marked: Node | Edge | None = None
+        self._user_moved = False
+        self._press: tuple[QPointF, QPointF] | None = None
+        self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
+        self.setMinimumSize(200, 140)
+        self.setCursor(Qt.CursorShape.OpenHandCursor)
+
+    def controls(self) -> QBoxLayout:
+        """Zoom and export buttons, for the view's toolbar."""
+        return row(
+            button("−", lambda: self.zoom(1 / _ZOOM_STEP), "small", "Zoom out (−)"),
+            button("+", lambda: self.zoom(_ZOOM_STEP), "small", "Zoom in (+)"),
+            button("Fit", self.fit, "small", "Show all of it (0)"),
+            button("Export…", self.export, "small", "Save as PNG or SVG"),
+            spacing=4,
+        )
+
+    def set_diagram(self, diagram: Diagram, layout: Layout | None = None) -> None:
+        """Show a diagram. Without a layout it is laid out first, unless only its looks changed."""
+        self._waiting = None
+        if layout is None:
+            skeleton = skeleton_of(diagram)
+            layout = self._layouts.get(skeleton)
+            if layout is None:
+                self._waiting = (diagram, skeleton)
+                self._lay_out_next()
+                return
+        self._show(diagram, layout)
+
+    def mark(self, key: Hashable, *, centre: bool = False) -> None:
+        """Outline the node with this key, and if asked bring it to the middle."""
+        self._marked = None
+        pairs = zip(self.scene.diagram.nodes, self.scene.boxes, strict=True) if self.scene else ()
+        for node, box in pairs:
+            if node.key == key:
+                self._marked = node
+                if centre:
+                    self._look_at(box.center(), max(self.scale, 1.0))
+        self.update()
+
+    def unmark(self) -> None:
+        self._marked = None
+        self.update()
+
+    def fit(self) -> None:
+        if self.scene:
+            self._look_at(self.scene.bounds.center(), self._fitting_scale(self.scene))
+
+    def zoom(self, factor: float, around: QPointF | None = None) -> None:
+        around = around or QRectF(self.rect()).center()
+        scale = min(max(self.scale * factor, 0.02), 6)
+        self._origin = around - (around - self._origin) * (scale / self.scale)
+        self.scale, self._user_moved = scale, True
+        self.update()
+
+    def to_scene(self, point: QPointF) -> QPointF:
+        return (point - self._origin) / self.scale
+
+    def to_widget(self, point: QPointF) -> QPointF:
+        return point * self.scale + self._origin
+
+    def paint_over(self, painter: QPainter) -> None:
+        """For subclasses: draw on top of the diagram, in its coordinates."""
+
+    def paint(self, painter: QPainter, area: QRectF) -> None:
+        if not self.scene or not self.scene.boxes:
+            draw_text(painter, area, "" if self.scene else self.note, "muted", CENTRE)
+            return
+        visible = QRectF(self.to_scene(area.topLeft()), self.to_scene(area.bottomRight()))
+        painter.translate(self._origin)
+        painter.scale(self.scale, self.scale)
+        self.scene.paint(painter, visible, self.scale, self._marked)
+        self.paint_over(painter)
+
+    def paint_whole(self, painter: QPainter, area: QRectF) -> None:
+        if self.scene:
+            bounds = self.scene.bounds
+            scale = min(area.width() / bounds.width(), area.height() / bounds.height())
+            painter.translate(area.center())
+            painter.scale(scale, scale)
+            painter.translate(-bounds.center())
+            self.scene.paint(painter, bounds, 1)
+
+    def whole_size(self) -> QSize:
+        return self.scene.bounds.size().toSize() if self.scene else self.size()
+
+    def describe(self, point: QPointF) -> str:
+        item = self._item_at(point)
+        return item.tooltip or item.label if item else ""
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        if not self._user_moved:
+            self._frame_start()
+
+    def wheelEvent(self, event: QWheelEvent) -> None:
+        self.zoom(_ZOOM_STEP ** (event.angleDelta().y() / 120), event.position())
+
+    def mousePressEvent(self, event: QMouseEvent) -> None:
+        if event.button() == Qt.MouseButton.LeftButton:
+            self._press = (event.position(), self._origin)
+
+    def mouseMoveEvent(self, event: QMouseEvent) -> None:
+        if self._press:
+            self._origin = self._press[1] + event.position() - self._press[0]
+            self._user_moved = True
+            self.update()
+
+    def mouseReleaseEvent(self, event: QMouseEvent) -> None:
+        press, self._press = self._press, None
+        if press and (event.position() - press[0]).manhattanLength() < 5:
+            self._marked = self._item_at(event.position())
+            self.update()
+            self.picked.emit(self._marked)
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        if event.key() in _PAN_KEYS:
+            self._origin = self._origin + QPointF(*_PAN_KEYS[event.key()])
+            self.zoom(1)
+        elif event.text() in ("+", "=", "-"):
+            self.zoom(1 / _ZOOM_STEP if event.text() == "-" else _ZOOM_STEP)
+        elif event.text() == "0":
+            self.fit()
+        else:
+            super().keyPressEvent(event)
+
+    def _lay_out_next(self) -> None:
+        # A running layout is left to finish: cancelling costs a new process for each slider step.
+        if self._waiting and not self._laying_out:
+            skeleton, self._laying_out = self._waiting[1], True
+            self._jobs.start(
+                self._jobs.layout.call,
+                lay_out,
+                skeleton,
+                then=lambda layout: self._laid_out(skeleton, layout),
+                on_error=self._layout_failed,
+                owner=self,
+            )
+
+    def _laid_out(self, skeleton: Skeleton, layout: Layout) -> None:
+        self._laying_out = False
+        if len(self._layouts) >= _REMEMBERED_LAYOUTS:
+            del self._layouts[next(iter(self._layouts))]
+        self._layouts[skeleton] = layout
+        if self._waiting:
+            self.set_diagram(self._waiting[0])
+
+    def _layout_failed(self, job: Job) -> None:
+        self._laying_out, self._waiting, self.scene = False, None, None
+        self.note = job.explanation
+        self.update()
+
+    def _show(self, diagram: Diagram, layout: Layout) -> None:
+        moved = not self.scene or self.scene.layout != layout
+        self.scene = Scene(diagram, layout)
+        was = self._marked
+        items: list[Node | Edge] = [*diagram.nodes, *diagram.edges]
+        self._marked = next((i for i in items if was and _identity(i) == _identity(was)), None)
+        in_sight = QRectF(self.to_scene(QPointF()), self.size().toSizeF() / self.scale)
+        if moved and not (self._user_moved and any(map(in_sight.intersects, self.scene.boxes))):
+            self._frame_start()
+        self.update()
+        self.shown.emit()
+
+    def _frame_start(self) -> None:
+        """Show all of it if that is readable, and else its beginning at a readable size."""
+        if self.scene and self.scene.boxes:
+            bounds, scale = self.scene.bounds, max(self._fitting_scale(self.scene), _READABLE_SCALE)
+            across = self.scene.diagram.direction == "LR"
+            first = min(self.scene.boxes, key=QRectF.left if across else QRectF.top).center()
+            x = _clamped(first.x(), bounds.left(), bounds.right(), self.width() / scale)
+            y = _clamped(first.y(), bounds.top(), bounds.bottom(), self.height() / scale)
+            self._look_at(QPointF(x, y), scale)
+        self._user_moved = False
+
+    def _fitting_scale(self, scene: Scene) -> float:
+        return min(self.width() / scene.bounds.width(), self.height() / scene.bounds.height(), 1.15)
+
+    def _look_at(self, point: QPointF, scale: float) -> None:
+        self._origin = QRectF(self.rect()).center() - point * scale
+        self.scale, self._user_moved = scale, True
+        self.update()
+
+    def _item_at(self, point: QPointF) -> Node | Edge | None:
+        return self.scene.item_at(self.to_scene(point), 5 / self.scale) if self.scene else None
+
+
+def _identity(item: Node | Edge) -> tuple[Hashable, ...]:
+    return (item.key,) if isinstance(item, Node) else (item.source, item.target, item.key)
+
+
+def _clamped(wanted: float, low: float, high: float, room: float) -> float:
+    """The centre nearest to the wanted one that wastes none of the room."""
+    if high - low <= room:
+        return (low + high) / 2
+    return min(max(wanted, low + room / 2), high - room / 2)

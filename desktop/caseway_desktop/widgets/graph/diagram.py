@@ -1,0 +1,54 @@
+"""What a diagram shows, apart from where."""
+
+from collections.abc import Hashable, Sequence
+from dataclasses import dataclass
+from typing import Literal
+
+from caseway_desktop.theme import Colour
+
+Shape = Literal["rounded", "box", "pill", "circle", "bar", "clipped", "note"]
+"""A circle or a bar has its label beneath it, and a circle its detail inside (a place's tokens).
+'clipped' is a box with two corners cut, and 'note' one with a wavy foot."""
+
+
+@dataclass(frozen=True)
+class Node:
+    key: Hashable
+    label: str = ""
+    detail: str = ""
+    """Smaller lines under the label."""
+    shape: Shape = "rounded"
+    fill: Colour = "surface"
+    outline: Colour = "muted"
+    outline_width: float = 1.0
+    tooltip: str = ""
+    faded: bool = False
+    rank: Literal["", "source", "sink"] = ""
+    size: tuple[float, float] | None = None
+    """By default it fits its text."""
+
+
+@dataclass(frozen=True)
+class Edge:
+    source: Hashable
+    target: Hashable
+    label: str = ""
+    key: Hashable = None
+    width: float = 1.2
+    colour: Colour = "muted"
+    dashed: bool = False
+    tooltip: str = ""
+    faded: bool = False
+    weight: int = 1
+    """Heavier edges are laid out shorter and straighter."""
+
+
+@dataclass(frozen=True)
+class Diagram:
+    nodes: Sequence[Node]
+    edges: Sequence[Edge]
+    direction: Literal["TB", "LR", "BT"] = "TB"
+    gaps: tuple[float, float] = (26, 38)
+    """Between neighbours, and between ranks."""
+    text_width: int = 170
+    """Labels wrap at this width."""

@@ -1,0 +1,125 @@
+"""A widget that can paint to any QPainter, and so exports as PNG and SVG."""
+
+from pathlib import Path
+
+from PySide6.QtCore import QEvent, QPointF, QRectF, QSize, Qt
+from PySide6.QtGui import (
+    QContextMenuEvent,
+    QGuiApplication,
+    QHelpEvent,
+    QImage,
+    QPainter,
+    QPaintEvent,
+)
+from PySide6.QtSvg import QSvgGenerator
+from PySide6.QtWidgets import QMenu, QMessageBox, QToolTip, QWidget
+
+from caseway.errors import CasewayError
+from caseway.formats.atomic import replacing
+from caseway_desktop import theme
+from caseway_desktop.widgets.controls import tooltip
+from caseway_desktop.widgets.file_dialogs import ask_save_path
+
+_LARGEST_IMAGE_SIDE = 8000
+
+
+class Picture(QWidget):
+    def __init__(self, name: str) -> None:
+        super().__init__()
+        self.setAccessibleName(name)
+
+    def paint(self, painter: QPainter, area: QRectF) -> None:
+        """Draw what the screen shows, taking colours from `theme.colour`."""
+        raise NotImplementedError
+
+    def paint_whole(self, painter: QPainter, area: QRectF) -> None:
+        """Draw for export. A picture that scrolls or zooms draws all of itself."""
+        self.paint(painter, area)
+
+    def whole_size(self) -> QSize:
+        return self.size()
+
+    def describe(self, point: QPointF) -> str:
+        """The tooltip at a point."""
+        return ""
+
+    def to_image(self) -> QImage:
+        size = self.whole_size()
+        ratio = min(2.0, _LARGEST_IMAGE_SIDE / max(size.width(), size.height(), 1))
+        image = QImage(size * ratio, QImage.Format.Format_RGB32)
+        with QPainter(image) as painter:
+            painter.scale(ratio, ratio)
+            self._export_to(painter)
+        return image
+
+    def save(self, path: Path) -> None:
+        """Write a PNG or an SVG file, by the extension."""
+        with replacing(path) as draft:
+            if path.suffix.lower() == ".svg":
+                generator = QSvgGenerator()
+                generator.setFileName(str(draft))
+                generator.setSize(self.whole_size())
+                generator.setViewBox(QRectF(QPointF(), self.whole_size()))
+                generator.setResolution(self.logicalDpiX())
+                with QPainter(generator) as painter:
+                    self._export_to(painter)
+            elif not self.to_image().save(str(draft)):
+                raise OSError("the picture could not be saved")
+
+    def export(self) -> None:
+        kinds = {"PNG image": [".png"], "SVG drawing": [".svg"]}
+        if path := ask_save_path(self, self.accessibleName(), kinds):
+            try:
+                self.save(path)
+            except CasewayError as error:
+                QMessageBox.warning(self, "Export", tooltip(str(error)))
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        with QPainter(self) as painter:
+            self._prepare(painter, QRectF(self.rect()))
+            self.paint(painter, QRectF(self.rect()))
+
+    def event(self, event: QEvent) -> bool:
+        if isinstance(event, QHelpEvent):
+            QToolTip.showText(event.globalPos(), tooltip(self.describe(QPointF(event.pos()))), self)
+            return True
+        return super().event(event)
+
+    def contextMenuEvent(self, event: QContextMenuEvent) -> None:
+        menu = QMenu(self)
+        menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        menu.addAction("Export picture…", self.export)
+        menu.addAction(
+            "Copy picture", lambda: QGuiApplication.clipboard().setImage(self.to_image())
+        )
+        menu.popup(event.globalPos())
+
+    def _export_to(self, painter: QPainter) -> None:
+        area = QRectF(QPointF(), self.whole_size())
+        self._prepare(painter, area)
+        self.paint_whole(painter, area)
+
+    def _prepare(self, painter: QPainter, area: QRectF) -> None:
+        painter.fillRect(area, theme.colour("surface"))
+        painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+        painter.setFont(self.font())
+
+
+LEFT = Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter
+RIGHT = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
+CENTRE = Qt.AlignmentFlag.AlignCenter
+
+
+def draw_text(
+    painter: QPainter,
+    box: QRectF,
+    text: str,
+    colour: theme.Colour = "text",
+    align: Qt.AlignmentFlag = LEFT,
+) -> None:
+    """One line, cut with an ellipsis where the box is too narrow."""
+    shown = painter.fontMetrics().elidedText(
+        text, Qt.TextElideMode.ElideRight, int(box.width()) + 1
+    )
+    painter.setPen(theme.colour(colour))
+    painter.drawText(box, align | Qt.TextFlag.TextSingleLine, shown)

@@ -1,0 +1,210 @@
+"""An Arrow table to sort, search and export, of any length."""
+
+from collections.abc import Callable, Mapping
+from datetime import datetime, timedelta
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPersistentModelIndex, Qt, Signal
+from PySide6.QtWidgets import QHeaderView, QLineEdit, QTableView, QWidget
+
+from caseway import wording
+from caseway.formats.tables.writing import write_table
+from caseway_desktop.session import Session
+from caseway_desktop.widgets import table_rows
+from caseway_desktop.widgets.controls import ElidedLabel, button, column, row, tooltip
+from caseway_desktop.widgets.file_dialogs import ask_save_path
+from caseway_desktop.widgets.picture import LEFT, RIGHT
+
+Index = QModelIndex | QPersistentModelIndex
+Formats = Mapping[str, Callable[[Any], str]]
+
+_DISPLAY = int(Qt.ItemDataRole.DisplayRole)
+_ALIGNMENT = int(Qt.ItemDataRole.TextAlignmentRole)
+_TOOLTIP = int(Qt.ItemDataRole.ToolTipRole)
+_ROOT = QModelIndex()
+_WIDEST_COLUMN = 280
+_ROWS_MEASURED = 30
+
+
+def cell_text(value: Any) -> str:
+    if isinstance(value, bool):
+        return "yes" if value else "no"
+    if isinstance(value, float):
+        return f"{value:.10g}"
+    if isinstance(value, datetime):
+        return value.isoformat(" ", "seconds")
+    if isinstance(value, timedelta):
+        return wording.duration(value.total_seconds())
+    return str(value)
+
+
+class _Model(QAbstractTableModel):
+    def __init__(self, parent: QWidget) -> None:
+        super().__init__(parent)
+        self.table = pa.table({})
+        self.rows = np.zeros(0, np.int64)
+        self.formats: Formats = {}
+        self.tips: Mapping[str, str] = {}
+        self._columns: list[tuple[str, pa.ChunkedArray, Qt.AlignmentFlag]] = []
+
+    def show(self, table: pa.Table, rows: np.ndarray) -> None:
+        self.beginResetModel()
+        self.table, self.rows = table, rows
+        self._columns = [
+            (name, values, RIGHT if _is_amount(values.type) else LEFT)
+            for name, values in zip(table.column_names, table.columns, strict=True)
+        ]
+        self.endResetModel()
+
+    def text(self, position: int, column: int) -> str:
+        name, values, _ = self._columns[column]
+        value = values[int(self.rows[position])].as_py()
+        return "" if value is None else self.formats.get(name, cell_text)(value)
+
+    def rowCount(self, parent: Index = _ROOT) -> int:
+        return len(self.rows)
+
+    def columnCount(self, parent: Index = _ROOT) -> int:
+        return len(self._columns)
+
+    def data(self, index: Index, role: int = _DISPLAY) -> Any:
+        if role == _DISPLAY:
+            return self.text(index.row(), index.column())
+        if role == _ALIGNMENT:
+            return self._columns[index.column()][2]
+        return tooltip(self.text(index.row(), index.column())) if role == _TOOLTIP else None
+
+    def headerData(self, section: int, orientation: Qt.Orientation, role: int = _DISPLAY) -> Any:
+        if role not in (_DISPLAY, _ALIGNMENT, _TOOLTIP) or orientation == Qt.Orientation.Vertical:
+            return None
+        name, _, alignment = self._columns[section]
+        if role == _TOOLTIP:
+            return tooltip(self.tips.get(name, name))
+        return name if role == _DISPLAY else alignment
+
+
+def _is_amount(kind: pa.DataType) -> bool:
+    return pa.types.is_integer(kind) or pa.types.is_floating(kind) or pa.types.is_duration(kind)
+
+
+class Table(QWidget):
+    """Rows are always named by their number in the table given, however they are sorted."""
+
+    picked = Signal(object)
+    """The numbers of the rows that the user has highlighted, as an array."""
+    activated = Signal(int)
+    """A row was double-clicked, or Enter was pressed on it."""
+
+    def __init__(
+        self, session: Session, name: str, noun: str = "row", *, toolbar: bool = True
+    ) -> None:
+        super().__init__()
+        self.setAccessibleName(name)
+        self._session, self._noun = session, noun
+        self._source = pa.table({})
+        self._mask: np.ndarray | None = None
+        self._sort: tuple[int, bool] | None = None
+        self.model = _Model(self)
+        self.search = QLineEdit(placeholderText="Search", clearButtonEnabled=True)
+        self.search.setMaximumWidth(240)
+        self.search.textChanged.connect(self._rearrange)
+        self.count = ElidedLabel(role="muted")
+        self.grid = self._make_grid()
+        self.toolbar = row(self.search, (self.count, 1), button("Export…", self.export, "small"))
+        self.setLayout(column(*([self.toolbar] if toolbar else []), (self.grid, 1)))
+
+    def _make_grid(self) -> QTableView:
+        grid = QTableView(showGrid=False, wordWrap=False)
+        grid.setAlternatingRowColors(True)
+        grid.setModel(self.model)
+        grid.setTabKeyNavigation(False)
+        grid.setSelectionBehavior(QTableView.SelectionBehavior.SelectRows)
+        grid.setHorizontalScrollMode(QTableView.ScrollMode.ScrollPerPixel)
+        grid.setContextMenuPolicy(Qt.ContextMenuPolicy.ActionsContextMenu)
+        grid.addAction("Export table…", self.export)
+        grid.verticalHeader().hide()
+        grid.verticalHeader().setSectionResizeMode(QHeaderView.ResizeMode.Fixed)
+        grid.verticalHeader().setDefaultSectionSize(self.fontMetrics().height() + 8)
+        header = grid.horizontalHeader()
+        # Highlighting makes Qt ask about every selected row on each repaint.
+        header.setHighlightSections(False)
+        header.setSortIndicatorShown(True)
+        header.setSortIndicatorClearable(True)
+        header.setSortIndicator(-1, Qt.SortOrder.AscendingOrder)
+        header.sortIndicatorChanged.connect(self._sort_by)
+        grid.selectionModel().selectionChanged.connect(self._announce_pick)
+        grid.doubleClicked.connect(self._activate)
+        enter = grid.addAction("Open", lambda: self._activate(grid.currentIndex()))
+        enter.setShortcut(Qt.Key.Key_Return)
+        enter.setShortcutContext(Qt.ShortcutContext.WidgetShortcut)
+        return grid
+
+    def set_table(
+        self, table: pa.Table, formats: Formats | None = None, tips: Mapping[str, str] | None = None
+    ) -> None:
+        """`formats` turns a column's values into text, and `tips` explains its heading."""
+        if table.column_names != self._source.column_names:
+            self._sort = None
+        self._source, self._mask = table, None
+        self.model.formats, self.model.tips = formats or {}, tips or {}
+        self._rearrange()
+
+    def show_only(self, mask: np.ndarray | None) -> None:
+        self._mask = mask
+        self._rearrange()
+
+    def export(self) -> None:
+        """Save the rows that are showing."""
+        kinds = {"Excel workbook": [".xlsx"], "CSV": [".csv"]}
+        if path := ask_save_path(self, self.accessibleName(), kinds):
+            self._session.write(path, partial(_write_rows, self.model.table, self.model.rows))
+
+    def _sort_by(self, section: int, order: Qt.SortOrder) -> None:
+        self._sort = (section, order == Qt.SortOrder.DescendingOrder) if section >= 0 else None
+        self._rearrange()
+
+    def _rearrange(self) -> None:
+        table, query = self._source, self.search.text().strip()
+        if self._mask is None and not query and not self._sort:
+            self._session.jobs.cancel(self)
+            self._show(table, np.arange(table.num_rows))
+            return
+        arguments = (table, self._mask, query, self._sort)
+        self._session.jobs.start(
+            table_rows.arrange, *arguments, then=partial(self._show, table), owner=self
+        )
+
+    def _show(self, table: pa.Table, rows: np.ndarray) -> None:
+        is_new = table is not self.model.table
+        self.model.show(table, rows)
+        total = wording.counted(table.num_rows, self._noun)
+        self.count.setText(total if len(rows) == table.num_rows else f"{len(rows):,} of {total}")
+        if is_new:
+            self._fit_columns()
+
+    def _fit_columns(self) -> None:
+        advance, count = self.fontMetrics().horizontalAdvance, len(self.model.rows)
+        measured = range(0, count, max(count // _ROWS_MEASURED, 1))
+        for index, name in enumerate(self.model.table.column_names):
+            longest = max((self.model.text(n, index) for n in measured), key=len, default="")
+            width = max(advance(longest) * 1.05 + 20, advance(name) * 1.15 + 28)
+            self.grid.setColumnWidth(index, int(min(width, _WIDEST_COLUMN)))
+
+    def _announce_pick(self) -> None:
+        selection = self.grid.selectionModel().selection()
+        spans = map(selection.at, range(selection.count()))
+        pieces = [self.model.rows[span.top() : span.bottom() + 1] for span in spans]
+        if pieces:
+            self.picked.emit(np.concatenate(pieces))
+
+    def _activate(self, index: QModelIndex) -> None:
+        if index.isValid():
+            self.activated.emit(int(self.model.rows[index.row()]))
+
+
+def _write_rows(table: pa.Table, rows: np.ndarray, path: Path) -> None:
+    write_table(table.take(rows), path)

@@ -1,0 +1,99 @@
+import os
+import time
+from functools import partial
+
+import numpy as np
+import pytest
+from PySide6.QtCore import QObject
+
+from caseway import CasewayError, progress
+from caseway_desktop.jobs.runner import State
+
+
+def wait_for_cancel():
+    while True:
+        progress.checkpoint()
+        time.sleep(0.005)
+
+
+def chatty(size):
+    progress.report(0.5, "Half way")
+    progress.warn("Mind the gap")
+    progress.resolve(device="cpu")
+    return os.getpid(), np.arange(size)
+
+
+def refuse():
+    raise CasewayError("Change the column.")
+
+
+def write_slowly(marker, draft):
+    draft.write_text("half")
+    marker.touch()
+    time.sleep(60)
+
+
+def test_a_child_relays_progress_warnings_and_large_results(bench):
+    results = []
+    job = bench.session.jobs.start(chatty, 500_000, then=results.append, title="T", isolated=True)
+    bench.settle()
+    ((pid, values),) = results
+    assert pid != os.getpid()
+    assert np.array_equal(values, np.arange(500_000))
+    assert (job.monitor.message, job.monitor.warnings) == ("Half way", ["Mind the gap"])
+    assert "on the CPU, with 1 warning" in bench.window.job_list.rows[0].status.text()
+
+
+@pytest.mark.parametrize(
+    ("work", "isolated"), [(wait_for_cancel, False), (partial(time.sleep, 60), True)]
+)
+def test_cancel_ends_a_job_and_delivers_nothing(bench, work, isolated):
+    results = []
+    job = bench.session.jobs.start(work, then=results.append, title="Long", isolated=isolated)
+    bench.click(bench.window.job_list.rows[0].cancel)
+    assert (job.state, results) == (State.CANCELLED, [])
+
+
+def test_a_refusal_shows_in_the_message_bar(bench):
+    bench.session.jobs.start(refuse, title="T", isolated=True)
+    bench.settle()
+    assert bench.window.messages.text.text() == "Change the column."
+    bench.failures.clear()
+
+
+def test_a_crash_fails_one_job_and_the_next_runs(bench):
+    crashed = bench.session.jobs.start(os._exit, 9, title="T", isolated=True)
+    bench.settle()
+    results = []
+    bench.session.jobs.start(abs, -3, then=results.append, isolated=True)
+    bench.settle()
+    assert "stopped unexpectedly" in crashed.explanation
+    assert results == [3]
+    bench.failures.clear()
+
+
+def test_a_newer_request_drops_the_older(bench):
+    owner, results = QObject(), []
+    for value in (-1, -2):
+        bench.session.jobs.start(abs, value, then=results.append, owner=owner)
+    bench.settle()
+    assert results == [2]
+
+
+def test_deleting_the_owner_cancels_its_job(bench):
+    owner = QObject()
+    job = bench.session.jobs.start(wait_for_cancel, owner=owner)
+    owner.deleteLater()
+    bench.settle()
+    assert job.state is State.CANCELLED
+
+
+def test_a_cancelled_export_leaves_the_old_file_and_no_draft(bench, qtbot, tmp_path):
+    folder, marker = tmp_path / "out", tmp_path / "writing"
+    folder.mkdir()
+    (folder / "log.csv").write_text("old")
+    job = bench.session.write(folder / "log.csv", partial(write_slowly, marker))
+    qtbot.waitUntil(marker.exists, timeout=30_000)
+    job.cancel()
+    bench.settle()
+    assert [(path.name, path.read_text()) for path in folder.iterdir()] == [("log.csv", "old")]

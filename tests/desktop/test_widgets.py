@@ -1,0 +1,75 @@
+import xml.etree.ElementTree as ET
+
+import numpy as np
+import pyarrow as pa
+import pytest
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QImage
+from tests.small_logs import MONDAY
+
+from caseway.model.times import DAY
+from caseway_desktop.widgets import axes
+from caseway_desktop.widgets.graph.canvas import GraphCanvas
+from caseway_desktop.widgets.graph.diagram import Diagram, Edge, Node
+from caseway_desktop.widgets.table import Table
+
+MARKUP = '<b>"x" & \\N</b>'
+
+
+@pytest.fixture
+def canvas(bench, qtbot):
+    canvas = GraphCanvas(bench.session.jobs, "graph")
+    qtbot.addWidget(canvas)
+    canvas.resize(500, 400)
+    canvas.show()
+    nodes = [Node("a", MARKUP), Node("b", "B", "2 cases"), Node("c", shape="circle")]
+    edges = [Edge("a", "b", "75%"), Edge("a", "c", "25%"), Edge("b", "b"), Edge("b", "c")]
+    canvas.set_diagram(Diagram(nodes, edges))
+    bench.settle()
+    return canvas
+
+
+def test_a_diagram_runs_downwards_and_its_parts_can_be_clicked(bench, canvas):
+    boxes, picked = canvas.scene.boxes, []
+    assert boxes[0].bottom() < boxes[1].top() < boxes[2].top()
+    canvas.picked.connect(picked.append)
+    canvas.zoom(1.2)
+    for point in (boxes[1].center(), canvas.scene.paths[3].pointAtPercent(0.5)):
+        bench.click(canvas, canvas.to_widget(point).toPoint())
+    assert picked == [canvas.scene.diagram.nodes[1], canvas.scene.diagram.edges[3]]
+
+
+def test_a_picture_exports_with_names_as_text(canvas, tmp_path):
+    canvas.save(tmp_path / "a.svg")
+    canvas.save(tmp_path / "a.png")
+    assert MARKUP in "".join(ET.parse(tmp_path / "a.svg").getroot().itertext())
+    assert QImage(str(tmp_path / "a.png")).size() == canvas.whole_size() * 2
+
+
+def test_a_table_sorts_searches_and_exports_what_shows(bench, qtbot, save_as, tmp_path):
+    table = Table(bench.session, "cases")
+    qtbot.addWidget(table)
+    table.set_table(pa.table({"Case": ["c10", None, "C2", "x1"], "Cost": [1.5, 2.0, None, 12.0]}))
+    table.grid.sortByColumn(0, Qt.SortOrder.AscendingOrder)
+    bench.settle()
+    assert [table.model.text(row, 0) for row in range(4)] == ["C2", "c10", "x1", ""]
+    table.search.setText("2")
+    table.show_only(np.array([True, False, True, True]))
+    bench.settle()
+    assert table.count.text() == "2 of 4 rows"
+    path = save_as(tmp_path / "rows.csv")
+    table.export()
+    bench.settle()
+    assert path.read_text("utf-8-sig").replace('"', "").split() == ["Case,Cost", "C2,", "x1,12.0"]
+
+
+def test_ticks_are_round_and_in_plain_words():
+    def labels(axis, low, high):
+        return [text for _, text in axis.ticks(low, high, 4)]
+
+    assert labels(axes.DURATION, 0, 35 * DAY) == ["0 days", "10 days", "20 days", "30 days"]
+    assert labels(axes.DATE, MONDAY, MONDAY + 100 * DAY) == [
+        f"{m} 2024" for m in ("Jan", "Feb", "Mar", "Apr")
+    ]
+    assert labels(axes.DATE, MONDAY, MONDAY + 3000 * DAY) == ["2025", "2030"]
+    assert labels(axes.COUNT, 0, 2) == ["0", "1", "2"]
