@@ -79,7 +79,10 @@ def _parser() -> argparse.ArgumentParser:
 def _describe(action: Action, command: argparse.ArgumentParser) -> None:
     command.set_defaults(_action=action)
     for declared in action.inputs:
-        command.add_argument(declared.name, metavar=declared.name.upper(), help=declared.wanted)
+        # Where there is one input, several files make one log.
+        count = "+" if len(action.inputs) == 1 else None
+        name = declared.name
+        command.add_argument(name, nargs=count, metavar=name.upper(), help=declared.wanted)
     if action.makes_artifact:
         command.add_argument(
             "-o",

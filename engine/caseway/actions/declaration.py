@@ -2,6 +2,7 @@
 
 import importlib
 import inspect
+import itertools
 import os
 import re
 from collections.abc import Callable, Mapping, Sequence
@@ -11,6 +12,8 @@ from typing import Annotated, Any, get_args, get_origin
 from caseway import formats, progress
 from caseway.compute import Device
 from caseway.errors import CasewayError
+from caseway.formats.options import COLUMN_OPTIONS
+from caseway.formats.refusals import NoSuchColumn
 from caseway.model.artifact import Artifact
 from caseway.parameters import Param, Parameter, checked_values, declared_parameters
 
@@ -106,7 +109,7 @@ class Action:
         # Checked before reading, which can take a while.
         values = checked_values(self.parameters, keywords)
         with progress.monitored(progress.current()):
-            inputs = [_loaded(given[name], options) for name in names[:-1]]
+            inputs = _loaded([given[name] for name in names[:-1]], options)
             result = self.run(inputs, values)
             if given.get("output") is not None:
                 formats.write(result, given["output"])
@@ -121,8 +124,22 @@ def _declared_in(module: str, name: str) -> Action:
     return getattr(importlib.import_module(module), name)
 
 
-def _loaded(source: Any, options: Mapping[str, Any]) -> Any:
-    return formats.read(source, **options) if isinstance(source, str | os.PathLike) else source
+def _loaded(sources: Sequence[Any], options: Mapping[str, Any]) -> list[Any]:
+    """Paths read as artifacts. Column names need fit only one of several files."""
+    is_path = [isinstance(source, str | os.PathLike | list | tuple) for source in sources]
+    artifacts, misfits = list(sources), {}
+    for place in itertools.compress(range(len(sources)), is_path):
+        try:
+            artifacts[place] = formats.read(sources[place], **options)
+        except NoSuchColumn as error:
+            misfits[place] = error
+    general = {name: value for name, value in options.items() if name not in COLUMN_OPTIONS}
+    for place, error in misfits.items():
+        if len(misfits) == sum(is_path):
+            raise error
+        progress.warn(f"{error} It is read by its own column names.")
+        artifacts[place] = formats.read(sources[place], **general)
+    return artifacts
 
 
 def action(

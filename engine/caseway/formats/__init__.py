@@ -3,6 +3,7 @@
 import dataclasses
 import os
 import sys
+from collections.abc import Sequence
 from functools import cache
 from pathlib import Path
 from typing import Any
@@ -15,6 +16,7 @@ from caseway.formats.options import ImportOptions
 from caseway.model.artifact import Artifact
 from caseway.parameters import checked_values, declared_parameters
 
+Paths = str | os.PathLike[str] | Sequence[str | os.PathLike[str]]
 IMPORT_PARAMETERS = declared_parameters(ImportOptions)
 
 
@@ -34,16 +36,24 @@ def writable_formats(artifact: Artifact) -> list[Format]:
     return sorted(fitting, key=lambda format: format.kind != type(artifact).__name__)
 
 
-def read(path: str | os.PathLike[str], **options: Any) -> Any:
-    """Read a log, a net, a decision model or a folder. Keywords are the import options."""
-    path = Path(path)
+def read(path: Paths, **options: Any) -> Any:
+    """Read a log, a net, a decision model or a folder. Keywords are the import options.
+
+    Several files with the same columns are read as one event log.
+    """
+    path, *more = map(Path, [path] if isinstance(path, str | os.PathLike) else path)
     settings = ImportOptions(**checked_values(IMPORT_PARAMETERS, options))
+    settings = dataclasses.replace(settings, append=(*more, *settings.append))
     with progress.collecting_warnings() as warnings:
         try:
             path.stat()
-            artifact = _reader_for(path).function("reader")(path, settings)
+            format = _reader_for(path)
+            if settings.append and format.kind != "EventLog":
+                raise CasewayError(f"{path.name} is no event log, so it must be read on its own.")
+            artifact = format.function("reader")(path, settings)
         except OSError as error:
-            raise CasewayError(f"Cannot read {path}: {error.strerror or error}.") from error
+            where = error.filename or path
+            raise CasewayError(f"Cannot read {where}: {error.strerror or error}.") from error
     return dataclasses.replace(artifact, read_warnings=tuple(warnings))
 
 

@@ -7,6 +7,10 @@ from typing import Annotated, Literal
 from caseway.errors import CasewayError
 from caseway.parameters import Param
 
+SINGLE_ROLES = ("case", "activity", "start", "end", "resource", "lifecycle", "instance")
+REPEATED_ROLES = ("milestone", "attribute", "case_attribute", "ignore")
+COLUMN_OPTIONS = (*SINGLE_ROLES, *REPEATED_ROLES, "column_type")
+
 
 @dataclass(frozen=True, kw_only=True)
 class ImportOptions:

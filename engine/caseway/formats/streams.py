@@ -96,7 +96,10 @@ def blocks(
 
 def read_bytes(file: Path | Source, limit: int = MAX_LOADED_BYTES) -> bytes:
     """The whole unpacked content."""
-    return b"".join(block for block, _ in blocks(file, 2**27, limit))
+    source = as_source(file)
+    # A plain file comes in one block, which need not be copied again.
+    size = max(_BLOCK, source.path.stat().st_size)
+    return b"".join(block for block, _ in blocks(source, size, limit))
 
 
 def head(file: Path | Source, size: int = 2**16) -> bytes:

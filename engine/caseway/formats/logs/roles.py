@@ -11,15 +11,12 @@ import pyarrow as pa
 
 from caseway.formats.logs import own_columns
 from caseway.formats.logs.assembly import CLOSING, START
-from caseway.formats.options import ImportOptions
+from caseway.formats.options import REPEATED_ROLES, SINGLE_ROLES, ImportOptions
 from caseway.formats.refusals import NeedsChoice, NoSuchColumn
 from caseway.formats.tables import buffers, raw, values
 from caseway.formats.tables.raw import RawTable
 from caseway.formats.tables.time_spellings import is_clock
 from caseway.formats.tables.times import TimeReading
-
-SINGLE_ROLES = ("case", "activity", "start", "end", "resource", "lifecycle", "instance")
-REPEATED_ROLES = ("milestone", "attribute", "case_attribute", "ignore")
 
 _WHEN = "(timestamp|time|date|datetime|ts|at|on|zeit|datum)?(utc)?"
 # For each role its usual names, in lower case and letters only, the surest first.

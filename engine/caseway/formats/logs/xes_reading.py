@@ -79,9 +79,10 @@ class _Reader:
         start, end = self._times("start", START_TIME), self._times("end", TIME)
         transition = self._text(self._role("lifecycle", TRANSITION))
         words = {word.strip().lower() for word in transition.dictionary.to_pylist()}
-        # Ids that pair nothing are data like any other.
-        pairs = START in words or self.is_ours
-        instance = self._text(self._role("instance", INSTANCE)) if pairs else None
+        instance = self._text(self._role("instance", INSTANCE)) if START in words else None
+        # Ids that pair nothing are data like any other, unless they are Caseway's own.
+        if self.is_ours:
+            self.used.add(INSTANCE)
         is_whole = start is not None and end is not None and START not in words
         if start is not None and end is not None and not is_whole:
             self.used.discard(self._role("start", START_TIME))

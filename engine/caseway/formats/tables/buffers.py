@@ -33,11 +33,11 @@ def cut(content: np.ndarray, offsets: np.ndarray) -> pa.Array:
 def holding(text: pa.Array, characters: bytes) -> np.ndarray:
     """For each value, whether it holds any of the ASCII characters."""
     content, offsets = bytes_of(text)
-    found = np.zeros(len(content), bool)
-    for character in characters:
-        found |= content == character
     mask = np.zeros(len(text), bool)
-    mask[np.searchsorted(offsets, np.flatnonzero(found), "right") - 1] = True
+    lowest = content.min(initial=255)
+    for character in characters:
+        if character >= lowest:
+            mask[np.searchsorted(offsets, np.flatnonzero(content == character), "right") - 1] = True
     return mask
 
 

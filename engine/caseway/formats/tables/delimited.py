@@ -30,9 +30,9 @@ from caseway.wording import counted
 
 _SEPARATORS = ",;\t|"
 _ENCODINGS = (
-    *("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32"),
+    *("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32"),
     *("cp1252", "cp1250", "cp1251", "cp1253", "cp1254", "cp1255", "cp1256", "cp874"),
-    *("cp932", "cp949", "gb18030", "big5", "mac-roman", "cp850"),
+    *("cp932", "cp949", "gb18030", "big5"),
 )
 _BLOCK = 2**22
 """The most bytes in one row."""
@@ -88,9 +88,8 @@ def _as_utf8(source: Source, encoding: str | None) -> tuple[bytes, str]:
             f"{source.name} is not text but a workbook, zip or Parquet file. "
             "Give it its own extension."
         )
-    encoding = encoding or chardet.detect(
-        content, max_bytes=len(content) + 1, include_encodings=_ENCODINGS
-    ).get("encoding")
+    given = encoding
+    encoding = given or chardet.detect(_evidence(content), include_encodings=_ENCODINGS)["encoding"]
     if encoding is None:
         raise CasewayError(f"{source.name} is not a text file: it holds binary data.")
     try:
@@ -102,8 +101,27 @@ def _as_utf8(source: Source, encoding: str | None) -> tuple[bytes, str]:
         raise NeedsChoice(
             f"{source.name}, line {line}: the text is not {encoding}. Name its --encoding."
         ) from None
+    encoding = codecs.lookup(encoding).name
+    if not given and not encoding.startswith("utf") and not text.isascii():
+        progress.warn(
+            f"{source.name} is not Unicode and was read as {encoding}. "
+            "If letters look wrong, name its --encoding."
+        )
+    if encoding != "utf-8":
+        content = text.encode()
     # Old DOS programs end a file with Ctrl+Z.
-    return text.lstrip("\ufeff").rstrip("\x1a").encode(), codecs.lookup(encoding).name
+    return content.removeprefix(codecs.BOM_UTF8).removesuffix(b"\x1a"), encoding
+
+
+def _evidence(content: bytes, size: int = 2**16) -> bytes:
+    """The part of a file that tells its encoding: where the first accent is, however late."""
+    parts = (
+        start
+        for start in range(0, len(content), size)
+        if not content[start : start + size].isascii()
+    )
+    start = next(parts, 0)
+    return content[start : start + 2 * size]
 
 
 def _separator(content: bytes, options: ImportOptions, recognise: Recogniser | None) -> str:
