@@ -36,6 +36,9 @@ class PetriNet(Artifact):
     """The tokens in each place at the start."""
     finals: np.ndarray
     """A row for each marking in which a case may end: usually one, and none if it is unknown."""
+    annotations: tuple[tuple[str, str], ...] = ()
+    """Guards, variables and rates, as PNML by the id of their transition ('' for the net's own).
+    They are written back, and no analysis reads them."""
 
     def __post_init__(self) -> None:
         for array in (self.consumes, self.produces, self.initial, self.finals):
@@ -55,8 +58,8 @@ class PetriNet(Artifact):
     ) -> "PetriNet":
         """A net from ids. `transitions` maps ids to labels; `names` names places and silent steps.
 
-        Arcs between the same two nodes add up. Without a final marking, a net with a single
-        place that no arc leaves ends with one token there.
+        Arcs between the same two nodes add up. Without a final marking, a net that starts with
+        one token and has a single place that no arc leaves ends with one token there.
         """
         place_at = {place: index for index, place in enumerate(places)}
         transition_at = {transition: index for index, transition in enumerate(transitions)}
@@ -69,7 +72,7 @@ class PetriNet(Artifact):
                 side, key = produces, (transition_at[source], place_at[target])
             side[key] = side.get(key, 0) + (weight[0] if weight else 1)
         endings = [marking for marking in finals if any(marking.values())]
-        if not endings:
+        if not endings and sum(initial.values()) == 1:
             left = {place for _, place in consumes}
             entered = {place for _, place in produces}
             sinks = [place for place, at in place_at.items() if at in entered and at not in left]
