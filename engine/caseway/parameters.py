@@ -12,6 +12,9 @@ from pathlib import Path
 from typing import Annotated, Any, Literal, Union, get_args, get_origin
 
 from caseway.errors import CasewayError
+from caseway.wording import counted
+
+_LISTED_VALUES = 5
 
 
 @dataclass(frozen=True)
@@ -30,6 +33,8 @@ class Param:
     """Given the action's inputs, the values that the form offers. It must be quick."""
     only_if: tuple[str, tuple[object, ...]] | None = None
     """Another parameter's name, and its values for which the form shows this one."""
+    describe: Callable[[Any], str] | None = None
+    """Words for a value that is not fit to be shown as it is."""
 
 
 @dataclass(frozen=True)
@@ -84,6 +89,19 @@ class Parameter:
             facts.append(f"default: {self.default}")
         return f"{about.help} ({'; '.join(facts)})" if facts else about.help
 
+    def in_words(self, value: Any) -> str:
+        if value is None:
+            return self.about.unset
+        if self.about.describe:
+            return self.about.describe(value)
+        if isinstance(value, bool):
+            return "yes" if value else "no"
+        if not isinstance(value, tuple | list):
+            return str(value)
+        if len(value) > _LISTED_VALUES:
+            return counted(len(value), "value")
+        return ", ".join(map(str, value)) or "none"
+
     def checked(self, value: Any) -> Any:
         """The value in its declared type, converted from text if need be, or a refusal."""
         if value is None and self.optional:
@@ -91,6 +109,9 @@ class Parameter:
         if self.repeated:
             several = isinstance(value, list | tuple | set | frozenset)
             values = sorted(value) if isinstance(value, set | frozenset) else value
+            if several and self.type is str and not self.choices and {*map(type, values)} == {str}:
+                # A selection can name a hundred thousand cases.
+                return tuple(values)
             return tuple(map(self._checked_one, values if several else [value]))
         return self._checked_one(value)
 

@@ -35,7 +35,8 @@ class Field(QWidget):
         unit = self.parameter.about.unit
         editor.setAccessibleName(self.parameter.label)
         name = label(self.parameter.label + (f" ({unit})" if unit else ""), wrap=True)
-        self.setLayout(column(name, row((editor, 1), *beside, spacing=4), spacing=2))
+        self._parts = column(name, row((editor, 1), *beside, spacing=4), spacing=2)
+        self.setLayout(self._parts)
 
 
 class _Switch(Field):
@@ -73,12 +74,21 @@ class _SomeOf(Field):
         self._entries = [self.editor.item(index) for index in range(len(options))]
         for entry in self._entries:
             is_on = entry.text() in (value or ())
+            entry.setToolTip(tooltip(entry.text()))
             entry.setCheckState(Qt.CheckState.Checked if is_on else Qt.CheckState.Unchecked)
         self.editor.setFixedHeight(
             self.editor.sizeHintForRow(0) * min(len(options), _LIST_ROWS) + 4
         )
         self.editor.itemChanged.connect(self._notify)
         self._lay_out(self.editor)
+        if len(options) > 2 * _LIST_ROWS:
+            self.search = QLineEdit(placeholderText="Search", clearButtonEnabled=True)
+            self.search.textChanged.connect(self._narrow)
+            self._parts.insertWidget(1, self.search)
+
+    def _narrow(self, text: str) -> None:
+        for entry in self._entries:
+            entry.setHidden(text.casefold() not in entry.text().casefold())
 
     def entered(self) -> list[str] | None:
         ticked = [e.text() for e in self._entries if e.checkState() == Qt.CheckState.Checked]

@@ -9,10 +9,8 @@ from caseway import formats, progress
 from caseway.actions import Action, all_actions
 from caseway.model.artifact import Artifact
 from caseway.parameters import checked_values
-from caseway.wording import counted
 
 READ = "read"
-_LISTED_VALUES = 5
 
 
 @dataclass(frozen=True)
@@ -56,7 +54,7 @@ class Recipe:
             shown = [p for p in action.parameters if p.applies(self.parameters)]
         for parameter in shown:
             value = self.resolved.get(parameter.name, self.parameters[parameter.name])
-            yield parameter.label, parameter.about.unset if value is None else _in_words(value)
+            yield parameter.label, parameter.in_words(value)
 
 
 @dataclass(frozen=True)
@@ -64,13 +62,3 @@ class Outcome:
     artifact: Artifact
     recipe: Recipe
     warnings: tuple[str, ...] = ()
-
-
-def _in_words(value: Any) -> str:
-    if isinstance(value, bool):
-        return "yes" if value else "no"
-    if not isinstance(value, tuple):
-        return str(value)
-    if len(value) > _LISTED_VALUES:
-        return counted(len(value), "value")
-    return ", ".join(map(str, value)) or "none"

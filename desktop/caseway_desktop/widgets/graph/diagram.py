@@ -26,6 +26,8 @@ class Node:
     rank: Literal["", "source", "sink"] = ""
     size: tuple[float, float] | None = None
     """By default it fits its text."""
+    figure: str | None = None
+    """A short number to the right of the label. Any but None gets the same room."""
 
 
 @dataclass(frozen=True)

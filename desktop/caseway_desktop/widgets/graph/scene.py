@@ -25,6 +25,7 @@ from caseway_desktop.widgets.graph.layout import Layout, Point, Skeleton
 _PADDING = (11, 6)
 _MARGIN = 24
 _MOST_LINES = 3
+_FIGURE_WIDTH = 58
 _FIXED_SIZES = {"circle": (26.0, 26.0), "bar": (14.0, 34.0)}
 _LABEL_STOPS = (0.5, 0.35, 0.65, 0.22, 0.78, 0.12, 0.88)
 _CELL = 80
@@ -74,6 +75,7 @@ def size_of(node: Node, text_width: int) -> tuple[float, float]:
     label, detail = _texts(node, text_width)
     height = max(label.height + detail.height, 16) + 2 * _PADDING[1]
     width = max(label.width, detail.width, 14) + 2 * _PADDING[0]
+    width += 0 if node.figure is None else _FIGURE_WIDTH
     return width + (height / 2 if node.shape == "pill" else 0), height
 
 
@@ -177,6 +179,13 @@ class Scene:
             painter.setPen(theme.colour("text"))
             _paint_text(painter, self._caption_box(node, box), label)
             return
+        if node.figure:
+            box = box.adjusted(0, 0, -_FIGURE_WIDTH, 0)
+            slot = QRectF(box.right() - 4, box.top(), _FIGURE_WIDTH, box.height())
+            _paint_text(painter, slot, _wrapped(node.figure, 11, 2 * _FIGURE_WIDTH))
+            rule = painter.pen().color()
+            rule.setAlphaF(0.22)
+            painter.fillRect(QRectF(slot.left() - 2, box.top() + 5, 1, box.height() - 10), rule)
         top = box.center().y() - (label.height + detail.height) / 2
         _paint_text(painter, QRectF(box.left(), top, box.width(), label.height), label)
         painter.setOpacity(painter.opacity() * 0.78)
