@@ -124,9 +124,14 @@ def _declared_in(module: str, name: str) -> Action:
     return getattr(importlib.import_module(module), name)
 
 
+def _names_files(source: Any) -> bool:
+    paths = source if isinstance(source, list | tuple) and source else [source]
+    return all(isinstance(path, str | os.PathLike) for path in paths)
+
+
 def _loaded(sources: Sequence[Any], options: Mapping[str, Any]) -> list[Any]:
     """Paths read as artifacts. Column names need fit only one of several files."""
-    is_path = [isinstance(source, str | os.PathLike | list | tuple) for source in sources]
+    is_path = list(map(_names_files, sources))
     artifacts, misfits = list(sources), {}
     for place in itertools.compress(range(len(sources)), is_path):
         try:
@@ -134,10 +139,10 @@ def _loaded(sources: Sequence[Any], options: Mapping[str, Any]) -> list[Any]:
         except NoSuchColumn as error:
             misfits[place] = error
     general = {name: value for name, value in options.items() if name not in COLUMN_OPTIONS}
-    for place, error in misfits.items():
+    for place, misfit in misfits.items():
         if len(misfits) == sum(is_path):
-            raise error
-        progress.warn(f"{error} It is read by its own column names.")
+            raise misfit
+        progress.warn(f"{misfit} It is read by its own column names.")
         artifacts[place] = formats.read(sources[place], **general)
     return artifacts
 
