@@ -1,0 +1,59 @@
+"""One Petri net."""
+
+from PySide6.QtWidgets import QCheckBox
+
+from caseway.model.petri_net import PetriNet
+from caseway.wording import counted
+from caseway_desktop.view import View, ViewContext
+from caseway_desktop.widgets.controls import ElidedLabel, choice, column, row
+from caseway_desktop.widgets.graph.canvas import GraphCanvas
+from caseway_desktop.widgets.graph.diagram import Edge, Node
+from caseway_desktop.widgets.graph.net_diagram import net_diagram
+
+_KEY = (
+    "Circles are places, dots the tokens at the start, and a thick ring marks the end. "
+    "Boxes are activities and solid bars silent steps."
+)
+
+
+class NetView(View):
+    title = "Petri net"
+    accepts = ("PetriNet",)
+    order = 10
+
+    def __init__(self, context: ViewContext) -> None:
+        super().__init__(context)
+        self.net: PetriNet = self.artifact
+        self.canvas = GraphCanvas(self.session.jobs, self.item.name)
+        self.direction = choice(["Across", "Down"], self._draw, self.settings.get("direction", 0))
+        self.direction.setAccessibleName("Direction")
+        self.place_names = QCheckBox("Place names")
+        self.place_names.setChecked(self.settings.get("place_names", False))
+        self.place_names.setEnabled(any(self.net.place_names))
+        self.place_names.toggled.connect(self._draw)
+        self.canvas.picked.connect(self._select_activity)
+        facts = self.net.summary()
+        counts = (
+            f"{self.net.caption()} ({facts['silent']:,} silent) · {counted(facts['arcs'], 'arc')}"
+        )
+        bar = row(
+            (ElidedLabel(counts, "muted"), 1),
+            self.place_names,
+            self.direction,
+            self.canvas.controls(),
+        )
+        self.setLayout(column(bar, (self.canvas, 1), ElidedLabel(_KEY, "muted"), margin=10))
+        self._draw()
+
+    def _draw(self, *_: object) -> None:
+        down, named = self.direction.currentIndex(), self.place_names.isChecked()
+        self.settings.update(direction=down, place_names=named)
+        diagram = net_diagram(self.net, direction="TB" if down else "LR", place_names=named)
+        self.canvas.set_diagram(diagram)
+
+    def _select_activity(self, picked: Node | Edge | None) -> None:
+        """In the log that the net came from, if there is one."""
+        log = self.log_item.artifact if self.log_item else None
+        if log and isinstance(picked, Node) and picked.shape == "box":
+            code = log.activities.index(picked.label) if picked.label in log.activities else -1
+            self.select_later(f"With {picked.label}", lambda: log.cases_with(log.activity == code))
