@@ -1,0 +1,58 @@
+"""An order in which to reveal a graph, so that what shows always runs from start to end."""
+
+import heapq
+
+import numpy as np
+
+
+def best_routes(
+    source: np.ndarray, target: np.ndarray, count: np.ndarray, root: int
+) -> dict[int, int]:
+    """For each node that the root reaches, the last edge of the busiest route to it."""
+    leaving: dict[int, list[tuple[float, int, int]]] = {}
+    for edge, (a, b, n) in enumerate(
+        zip(source.tolist(), target.tolist(), count.tolist(), strict=True)
+    ):
+        leaving.setdefault(a, []).append((1 / n, b, edge))
+    reached: dict[int, int] = {}
+    queue = [(0.0, root, -1)]
+    while queue:
+        cost, node, edge = heapq.heappop(queue)
+        if node not in reached:
+            reached[node] = edge
+            for step, onward, through in leaving.get(node, ()):
+                if onward not in reached:
+                    heapq.heappush(queue, (cost + step, onward, through))
+    del reached[root]
+    return reached
+
+
+def reveal_levels(
+    source: np.ndarray, target: np.ndarray, count: np.ndarray, start: int, end: int
+) -> np.ndarray:
+    """For each edge, the level of detail from which it shows: 0, 1, 2 and so on.
+
+    Each level adds the busiest edge still hidden, with whatever it takes to join that edge to
+    the start and the end. Every edge must lie on some route between the two.
+    """
+    sources, targets = source.tolist(), target.tolist()
+    ways = (
+        (best_routes(source, target, count, start), sources, {start}),
+        (best_routes(target, source, count, end), targets, {end}),
+    )
+    levels, level = [-1] * len(sources), 0
+    for edge in np.argsort(-count, kind="stable").tolist():
+        if levels[edge] >= 0:
+            continue
+        added = [edge]
+        for route, outer_end, joined in ways:
+            node = outer_end[edge]
+            while node not in joined:
+                added.append(route[node])
+                node = outer_end[route[node]]
+        for each in added:
+            levels[each] = level if levels[each] < 0 else levels[each]
+            for _, _, joined in ways:
+                joined.update((sources[each], targets[each]))
+        level += 1
+    return np.array(levels, np.int64)
