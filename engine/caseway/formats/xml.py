@@ -15,9 +15,6 @@ from caseway.formats.streams import Source
 
 _SAFE: dict[str, Any] = {"resolve_entities": "internal", "load_dtd": False, "no_network": True}
 _WEB_PAGE = re.compile(rb"\W*(<\?xml[^>]*>\s*)?(<!--.*?-->\s*)*+<(!doctype\s+)?html\b", re.I | re.S)
-_CUT_SHORT = re.compile(
-    r"Premature end|Couldn't find end of|not terminated|not finished|' expected"
-)
 
 
 def parse(file: Path | Source) -> Any:
@@ -92,7 +89,7 @@ def _explained(source: Source, error: Any) -> CasewayError:
         return CasewayError(f"{source.name} is empty.")
     cause = re.sub(r",? line \d+, column \d+$", "", error.msg).strip()
     line, column = error.position
-    if _CUT_SHORT.search(cause) and _is_last_line(source, line):
+    if b"<" in beginning and _is_cut_short(source, line, cause):
         cause = f"the file ends early and is probably truncated ({cause}). Copy it again"
     elif re.match("Entity '.*' not defined", cause):
         cause += ". Entities from other files are never read"
@@ -101,10 +98,11 @@ def _explained(source: Source, error: Any) -> CasewayError:
     return CasewayError(f"{source.name}, line {line}, column {column}: {cause}.")
 
 
-def _is_last_line(source: Source, line: int) -> bool:
-    seen = 0
+def _is_cut_short(source: Source, line: int, cause: str) -> bool:
+    """Whether the fault is on the last line, and there an element or a tag is left open."""
+    seen, block = 0, b""
     for block, _ in streams.blocks(source):
         seen += block.count(b"\n")
         if seen > line:
             return False
-    return True
+    return cause.startswith("Premature end") or not block.rstrip(b"\0 \t\r\n").endswith(b">")

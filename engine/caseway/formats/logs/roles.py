@@ -180,23 +180,32 @@ class _Guesser:
 
     def times(self) -> None:
         roles = self.roles
+        if roles["start"] and roles["end"]:
+            return
         named = {role: self._named(role) for role in ("start", "end", "time")}
-        dated = {role: list(filter(self._holds_times, names)) for role, names in named.items()}
+        starts, ends, plain = (
+            self._surest(role, list(filter(self._holds_times, names)))
+            for role, names in named.items()
+        )
+        if not roles["start"] and not roles["end"] and plain and bool(starts) != bool(ends):
+            self._doubt_pair(starts, ends, plain[0])
         if not roles["start"]:
-            self._take_time("start", self._surest("start", dated["start"]))
+            self._take_time("start", starts)
         if not roles["end"]:
-            ends = self._surest("end", dated["end"])
-            plain = self._surest("time", dated["time"])
             self._take_time("end", ends or plain)
-            is_standard = bool(ends) and _ranks(self.headers[ends[0]])["end"] == 0
-            if ends and plain and not is_standard and not roles["start"]:
-                self._take_time("start", plain[:1])
-                self._ask(
-                    f"{plain[0]} may be the start that goes with {ends[0]}, or the only time. "
-                    "Choose with --start and --end."
-                )
         if not roles["start"] and not roles["end"]:
             self._unnamed_time([*named["end"], *named["time"], *named["start"]])
+
+    def _doubt_pair(self, starts: list[str], ends: list[str], plain: str) -> None:
+        """Beside 'timestamp', an 'end' or a 'start date' may be the activity's or a contract's."""
+        other = (starts or ends)[0]
+        is_standard = _ranks(self.headers[other]).get("start" if starts else "end") == 0
+        if not is_standard and (ends or other.lower().endswith("date")):
+            self._ask(
+                f"{plain} and {other} may be the two ends of an activity, or {plain} its only "
+                f"time. Choose with --start and --end, or make {other} an --attribute."
+            )
+            self._take_time("start", starts or [plain])
 
     def _unnamed_time(self, unreadable: list[str]) -> None:
         found = [name for name in self._free() if self._holds_times(name, numbers=False)]
@@ -217,13 +226,11 @@ class _Guesser:
             return
         # SAP and others keep the time of day in a column beside the date.
         place = self.table.names.index(candidates[0])
-        for name in [
-            *self.table.names[place + 1 : place + 2],
-            *self._named(role),
-            *self._named("time"),
-        ]:
+        named = [*self._named(role), *self._named("time")]
+        for name in [*self.table.names[place + 1 : place + 2], *named]:
             cells = sample_of(self.table, name).cast(pa.string()).to_pylist()
-            if name in self._free() and cells and 2 * sum(map(is_clock, cells)) > len(cells):
+            clocks = [cell for cell in cells if is_clock(cell) and (":" in cell or name in named)]
+            if name in self._free() and 2 * len(clocks) > len(cells):
                 self.roles.columns[role] += (name,)
                 return
 

@@ -14,7 +14,7 @@ from caseway.formats.options import ImportOptions
 from caseway.formats.refusals import NeedsChoice, quoted
 from caseway.formats.tables import buffers, values
 from caseway.formats.tables.buffers import Column
-from caseway.formats.tables.raw import RawTable
+from caseway.formats.tables.raw import RawTable, matching_name
 from caseway.formats.tables.times import TimeReading, Times, day_comes_first
 from caseway.formats.tables.values import Guess
 from caseway.model import columns
@@ -31,10 +31,9 @@ class _Attribute:
     guess: Guess
 
 
-def chosen_types(table: RawTable, options: ImportOptions) -> dict[str, str]:
-    """The types that headers such as 'zip [text]' and the options state."""
-    stated = {name: own_columns.split_type(name)[1] for name in table.names}
-    chosen = {name: type for name, type in stated.items() if type}
+def chosen_types(names: Sequence[str], file: str, options: ImportOptions) -> dict[str, str]:
+    """The types that the options state, by column."""
+    chosen = {}
     for setting in options.column_type:
         name, _, type = setting.rpartition("=")
         if type.strip().lower() not in values.TYPES or not name:
@@ -42,7 +41,7 @@ def chosen_types(table: RawTable, options: ImportOptions) -> dict[str, str]:
                 f"--column-type must be NAME=TYPE, with one of {', '.join(values.TYPES)}, "
                 f"not {setting!r}."
             )
-        chosen[table.name_for(name, "--column-type")] = type.strip().lower()
+        chosen[matching_name(name, names, file, "--column-type")] = type.strip().lower()
     return chosen
 
 
@@ -75,7 +74,9 @@ class Cells:
         verbatim: bool = False,
     ) -> None:
         self._table, self._options, self._verbatim = table, options, verbatim
-        self._types = chosen_types(table, options)
+        stated = {name: own_columns.split_type(name)[1] for name in table.names}
+        self._types = {name: type for name, type in stated.items() if type}
+        self._types |= chosen_types(table.names, table.label, options)
         readings = buffers.side_by_side(TimeReading, times.values())
         self._readings = dict(zip(times, readings, strict=True))
         self._short_years = any(reading.has_short_years for reading in readings)
@@ -114,6 +115,12 @@ class Cells:
                 return self.times(name, rejects).to_arrow()
             return columns.attribute_column(distinct)
         if type == "text":
+            is_guessed = name not in self._types and not self._table.typed
+            if is_guessed and (odd := values.odd_one_out(distinct, name)):
+                progress.warn(
+                    f"{self._where(name)}: kept as text, since {quoted(odd)} is not a plain "
+                    "number. --column-type sets the type."
+                )
             return columns.text_column(codes, distinct)
         if type == "time":
             times = self._readings[name].times(self._day_first, self._options.timezone)

@@ -72,11 +72,17 @@ def _guessed_type(name: str, column: pa.Array, suffix: str) -> str:
         return "text"
     if columns.is_text(column):
         return values.guess_type(column.dictionary, name).type
+    type = values.type_of(column)
     if not columns.is_number(column):
-        return values.type_of(column)
+        return type
     extremes = pa.array(list(pc.min_max(column).values()))
-    if suffix == ".xlsx" and pc.all(pc.equal(pc.floor(column), column)).as_py():
-        return "text" if pa.types.is_floating(column.type) else _guessed_type(name, column, "")
+    # A workbook does not tell 2.0 from 2.
+    if (
+        suffix == ".xlsx"
+        and type == "number"
+        and pc.all(pc.equal(pc.floor(column), column)).as_py()
+    ):
+        return "integer"
     return values.guess_type(as_text(extremes), name).type
 
 

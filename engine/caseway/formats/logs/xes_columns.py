@@ -1,7 +1,7 @@
 """The values of one XES key as a typed column."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pyarrow as pa
@@ -64,6 +64,7 @@ class Gathered:
 
 def gather(runs: list[Run], count: int, default: str | None = None) -> Gathered:
     """One value per owner. Of a repeated key the last counts; items of a list are joined."""
+    runs = [run for run in map(_without_nan, runs) if len(run.owners)]
     types = {_TYPES.get(run.type, "text") for run in runs}
     type = (
         "number" if types == {"integer", "number"} else types.pop() if len(types) == 1 else "text"
@@ -85,6 +86,16 @@ def gather(runs: list[Run], count: int, default: str | None = None) -> Gathered:
         codes[codes < 0] = len(texts)
         texts = pa.chunked_array([*texts.chunks, pa.array([default])])
     return Gathered(codes, texts, type, overwritten)
+
+
+def _without_nan(run: Run) -> Run:
+    """pm4py fills the gaps in a column of any type with the float 'nan'."""
+    if run.type != "float" or not buffers.holding(run.values, b"nN").any():
+        return run
+    real = ~buffers.flags(pc.equal(pc.ascii_lower(run.values), "nan"))
+    kept = real[run.codes]
+    codes = (np.cumsum(real) - 1)[run.codes[kept]]
+    return replace(run, owners=run.owners[kept], codes=codes, values=run.values.filter(real))
 
 
 def _joined(owners: np.ndarray, items: pa.Array, count: int) -> Gathered:

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 from contextlib import ExitStack
+from dataclasses import replace
 
 import numpy as np
 import pyarrow as pa
@@ -12,7 +13,7 @@ from caseway import progress
 from caseway.formats.logs import own_columns
 from caseway.formats.logs.assembly import START, Rows, assemble
 from caseway.formats.logs.rejects import Rejects
-from caseway.formats.logs.table_cells import not_a_time
+from caseway.formats.logs.table_cells import chosen_types, not_a_time
 from caseway.formats.logs.xes_columns import Gathered, gather
 from caseway.formats.logs.xes_scanning import Level, Scan
 from caseway.formats.logs.xes_tags import Document
@@ -72,6 +73,9 @@ class _Reader:
         self.used = {self._key(name, "--ignore") for name in options.ignore}
         self.ignored = frozenset(self.used)
         self.plain = {self._key(name, "--attribute") for name in options.attribute}
+        self.types = chosen_types(self.keys, file, options)
+        if options.milestone or options.case_attribute:
+            self.notes.append("--milestone and --case-attribute apply to tables, not to XES.")
 
     def rows(self) -> Rows:
         case, case_ids = self._cases()
@@ -241,11 +245,12 @@ class _Reader:
     def _attributes(self, level: Level, used: set[str] | frozenset[str]) -> dict[str, pa.Array]:
         def typed(key: str) -> pa.Array:
             gathered = self._gathered(level, key)
+            gathered = replace(gathered, type=self.types.get(key, gathered.type))
 
             def on_text(row: int) -> None:
                 self.notes.append(
                     f"the attribute {key} is kept as text, since {quoted(gathered.written(row))} "
-                    "is not of its declared type."
+                    "is not of its type."
                 )
 
             return gathered.typed(self.options, f"{self.file}, attribute {key}", on_text)

@@ -96,7 +96,7 @@ class Document:
     def blocks(self) -> Iterator[tuple[bytes, float]]:
         """Markup in blocks that may end anywhere, each with the share of the file read."""
         unfinished = b""
-        for number, (block, share) in enumerate(_as_utf8(self._fed())):
+        for number, (block, share) in enumerate(_as_utf8(self.source.name, self._fed())):
             block = unfinished + block if unfinished else block
             if not number:
                 block = self._without_prolog(block)
@@ -150,7 +150,7 @@ class Document:
     def lines_at(self, positions: np.ndarray) -> np.ndarray:
         """The line of each position in the markup. This reads the file again."""
         lines, done = np.ones(len(positions), np.int64), 0
-        for block, _ in _as_utf8(streams.blocks(self.source, BLOCK)):
+        for block, _ in _as_utf8(self.source.name, streams.blocks(self.source, BLOCK)):
             if done > positions.max():
                 break
             ends = np.frombuffer(block, np.uint8) == ord("\n" if b"\n" in block else "\r")
@@ -205,11 +205,14 @@ class Document:
         return pc.replace_with_mask(values, pa.array(mask), pa.array(found, pa.string()))
 
 
-def _as_utf8(blocks: Iterator[tuple[bytes, float]]) -> Iterator[tuple[bytes, float]]:
+def _as_utf8(name: str, blocks: Iterator[tuple[bytes, float]]) -> Iterator[tuple[bytes, float]]:
     first = next(blocks, None)
     if first is None:
         return
-    encoding = _encoding(first[0])
+    try:
+        encoding = _encoding(first[0])
+    except LookupError as error:
+        raise CasewayError(f"{name} declares an {error}. Save it as UTF-8.") from None
     decoder = codecs.getincrementaldecoder(encoding)("replace")
     for block, share in chain([first], blocks):
         yield block if encoding == "utf-8" else decoder.decode(block).encode(), share

@@ -85,7 +85,8 @@ def is_number(shape: str) -> bool:
 
 def is_clock(text: str) -> bool:
     """Whether a value is a time of day alone."""
-    return ":" in text and bool(re.fullmatch(_CLOCK, re.sub(r"\d", "0", text.strip()), re.I))
+    shape = re.sub(r"\d", "0", text.strip())
+    return (":" in shape or shape == "000000") and bool(re.fullmatch(_CLOCK, shape, re.I))
 
 
 @lru_cache(maxsize=4096)

@@ -28,6 +28,7 @@ _NUMBERS = {
     "point": _NUMBER.replace("MARK", r"\.").replace("OTHER", "," + _GROUPING),
     "comma": _NUMBER.replace("MARK", ",").replace("OTHER", "." + _GROUPING),
 }
+_WITH_UNIT = r"^[-\p{Sc} ]*\p{Nd}[\p{Nd}.,．]* ?(?:[\p{Sc}%]|\pL{1,3})?$"
 _ANY_INTEGER = r"^-?\d{1,19}$"
 _ANY_NUMBER = r"^[-+]?(?:(?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d+)?|(?i:inf|infinity))$"
 _IDENTIFIER_WORDS = {"id", "no", "nr", "code", "key", "ref", "zip", "postcode", "phone", "sku"}
@@ -79,6 +80,7 @@ def guess_type(values: pa.Array, name: str = "", short_years: bool = False) -> G
     if _all_match(present, _BOOLEAN):
         return Guess("boolean")
     if not names_an_identifier(name):
+        present = _minus_first(present)
         if _all_match(present, _INTEGER):
             return Guess("integer")
         if marks := tuple(mark for mark in _NUMBERS if _all_match(present, _NUMBERS[mark])):
@@ -93,6 +95,21 @@ def guess_type(values: pa.Array, name: str = "", short_years: bool = False) -> G
     return Guess("text")
 
 
+def odd_one_out(values: pa.Array, name: str) -> str | None:
+    """In text that is nearly a column of amounts, a value that keeps it from being one."""
+    if names_an_identifier(name):
+        return None
+    sample = values[: 20 * _GLANCE]
+    sample = sample.filter(~_is_absent(sample))
+    plain = buffers.flags(pc.match_substring_regex(sample, "|".join(_NUMBERS.values())))
+    digits = buffers.flags(pc.match_substring_regex(sample, r"^\+?[0-9]+$"))
+    amounts = buffers.flags(pc.match_substring_regex(sample, _WITH_UNIT))
+    odd = ~plain & ~digits
+    if odd.any() and (plain | amounts).mean() > 0.6:
+        return sample[int(odd.argmax())].as_py()
+    return None
+
+
 def decimal_mark(guess: Guess, others: Iterable[Guess], separator: str, where: str) -> str:
     """A column's mark: its own values say, or else the file's other columns, or else the user."""
     if len(guess.decimal_marks) < 2:
@@ -100,7 +117,7 @@ def decimal_mark(guess: Guess, others: Iterable[Guess], separator: str, where: s
     certain = {other.decimal_marks[0] for other in others if len(other.decimal_marks) == 1}
     if len(certain) == 1:
         return certain.pop()
-    if not certain and separator in (",", "") and "," not in guess.example:
+    if not certain and separator != ";" and "," not in guess.example:
         return "point"
     raise NeedsChoice(
         f"{where}: numbers such as {quoted(guess.example)} are ambiguous; the mark may stand "
@@ -120,6 +137,7 @@ def converted(values: pa.Array, type: str, decimal: str | None) -> tuple[pa.Arra
         false = buffers.flags(pc.is_in(pc.utf8_lower(text), pa.array(["false", "no", "n", "0"])))
         return pa.array(true, mask=~(true | false)), ~(true | false | absent)
     other = "," if decimal == "point" else "."
+    text = _minus_first(text) if decimal else text
     if decimal and (buffers.holding(text, f"{other}' ".encode()).any() or not _is_ascii(text)):
         text = pc.replace_substring_regex(text, rf"[{other}{_GROUPING}](\d{{3}})", r"\1")
         text = pc.replace_substring(text, "−", "-")
@@ -159,6 +177,13 @@ def type_of(column: Column) -> str:
 def _is_absent(values: pa.Array) -> np.ndarray:
     words = pa.array(sorted(NO_VALUE))
     return buffers.flags(pc.is_in(pc.ascii_lower(values.fill_null("")), words))
+
+
+def _minus_first(text: pa.Array) -> pa.Array:
+    """SAP writes -3 as '3-', and accountants as '(3)'."""
+    if not buffers.flags(pc.or_(pc.ends_with(text, "-"), pc.ends_with(text, ")"))).any():
+        return text
+    return pc.replace_substring_regex(text, r"^\(([\d.,' ]+)\)$|^([\d.,' ]+)-$", r"-\1\2")
 
 
 def _is_ascii(text: pa.Array) -> bool:

@@ -1,10 +1,11 @@
 """Excel and OpenDocument sheets."""
 
 import io
+import re
 import zipfile
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from datetime import date, time
+from datetime import date, datetime, time
 from pathlib import Path
 from typing import Any
 
@@ -69,6 +70,12 @@ class Workbook:
             header_row=begin if has_header else 0,
             title_rows=first,
         )
+        for name, column in zip(table.names, cells, strict=True):
+            if _is_half_converted(column):
+                progress.warn(
+                    f"{table.label}, column {name}: dates up to the 12th are date cells and later "
+                    "ones are text, so day and month may have been swapped in the former."
+                )
         table = raw.without_blanks(table)
         raw.check_width(table.label, len(table.headers))
         return table
@@ -76,12 +83,12 @@ class Workbook:
     def _rows(self, name: str) -> list[list[Any]]:
         progress.checkpoint()
         with self._explaining():
-            sheet = self._book.get_sheet_by_name(name, load_merged_cells=True)
+            try:
+                sheet = self._book.get_sheet_by_name(name, load_merged_cells=True)
+                merged = sheet.merged_cell_ranges
+            except calamine.MergedCellsNotSupported:
+                sheet, merged = self._book.get_sheet_by_name(name, load_merged_cells=False), []
             rows: list[list[Any]] = sheet.to_python(skip_empty_area=False, empty_as_none=True)
-        try:
-            merged = sheet.merged_cell_ranges
-        except calamine.MergedCellsNotSupported:
-            merged = []
         # A cell merged down over several rows, as a case's name often is, belongs to each.
         for (top, left), (bottom, right) in merged:
             if left == right and top < len(rows) and left < len(rows[top]):
@@ -110,6 +117,16 @@ def _text(cell: Any) -> str:
     if isinstance(cell, date | time):
         return cell.isoformat()
     return "" if cell is None else str(cell).lower()
+
+
+def _is_half_converted(cells: Sequence[Any]) -> bool:
+    """What Excel leaves when it opens a CSV whose dates are in the other country's order."""
+    kinds = set(map(type, cells))
+    if str not in kinds or kinds.isdisjoint((date, datetime)):
+        return False
+    texts = (re.match(r"(\d\d?)[/.-](\d\d?)[/.-]", cell) for cell in cells if isinstance(cell, str))
+    late = all(text and max(map(int, text.groups())) > 12 for text in texts)
+    return late and all(cell.day <= 12 for cell in cells if isinstance(cell, date))
 
 
 def _column(cells: Sequence[Any]) -> pa.Array:

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable
 from datetime import UTC, datetime, timedelta, timezone, tzinfo
+from functools import cache
 from zoneinfo import ZoneInfo, available_timezones
 
 import numpy as np
@@ -15,6 +16,7 @@ _EPOCH = datetime(1970, 1, 1)
 _RANGE = (-719_160 * DAY, 2_932_893 * DAY)
 
 
+@cache
 def zone_named(name: str) -> tzinfo:
     """A zone of the IANA database, or a fixed offset such as +01:00."""
     name = name.strip()
