@@ -1,13 +1,135 @@
-"""From dropped or chosen files to workspace items."""
+"""From dropped or chosen files to workspace items, asking only where a file is unclear."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Mapping, Sequence
+from functools import partial
 from pathlib import Path
+from typing import Any
 
-from PySide6.QtWidgets import QWidget
+from PySide6.QtWidgets import QFileDialog, QWidget
 
-from caseway_desktop.session import Session
+from caseway import formats
+from caseway.formats.refusals import BadRows, NeedsChoice, NeedsDayOrder, without_flags
+from caseway.parameters import checked_values
+from caseway.workspace.recipe import READ
+from caseway.workspace.workspace import Item
+from caseway_desktop.jobs.runner import Job
+from caseway_desktop.session import Message, Session
+
+Options = Mapping[str, Any]
+Buttons = list[tuple[str, Callable[[], object]]]
 
 
 def open_paths(parent: QWidget, session: Session, paths: Sequence[Path]) -> None:
+    importer = _Importer(parent, session)
     for path in paths:
-        session.read(path)
+        importer.read(path, {})
+
+
+def open_with_settings(parent: QWidget, session: Session) -> None:
+    if chosen := QFileDialog.getOpenFileName(parent, "Open an event log")[0]:
+        _Importer(parent, session).ask(Path(chosen), {})
+
+
+def has_settings(item: Item | None) -> bool:
+    return bool(item and item.recipe.action == READ and getattr(item.artifact, "accounting", None))
+
+
+def change_settings(parent: QWidget, session: Session, item: Item | None = None) -> None:
+    """Read an item's file again, by default the current one's, starting from its recipe."""
+    item = item or session.workspace.current
+    assert item
+    options = dict(item.recipe.parameters)
+    _Importer(parent, session).ask(options.pop("path"), options)
+
+
+class _Importer:
+    """The files of one drop."""
+
+    def __init__(self, parent: QWidget, session: Session) -> None:
+        self._parent, self._session = parent, session
+        self._logs: list[Item] = []
+        self._failures: dict[Path, Message] = {}
+
+    def read(self, path: Path, options: Options) -> None:
+        if self._failures.pop(path, None):
+            self._session.announced.emit(None)
+        failed = partial(self._failed, path, options)
+        self._session.read(path, options, then=self._account_for, on_error=failed)
+
+    def ask(self, path: Path, options: Options, otherwise: Message | None = None) -> None:
+        """Show the wizard, or if the file is no event log, a message."""
+        settings = checked_values(formats.IMPORT_PARAMETERS, options)
+
+        def show(found: Any) -> None:
+            from caseway_desktop.shell.wizard.dialog import ImportWizard
+
+            if found is None:
+                text = f"{path.name} is no event log, and has no import settings."
+                self._refuse(path, otherwise or Message(text))
+                return
+            wizard = ImportWizard(self._parent, self._session, path, settings, found)
+            wizard.chosen.connect(partial(self.read, path))
+            wizard.open()
+
+        from caseway.formats.logs.survey import preview
+
+        title = f"Look into {path.name}"
+        self._session.jobs.start(preview, path, settings, then=show, title=title, isolated=True)
+
+    def _failed(self, path: Path, options: Options, job: Job) -> None:
+        def again(**answer: bool) -> Callable[[], None]:
+            return partial(self.read, path, {**options, **answer})
+
+        buttons: Buttons = []
+        if isinstance(job.error, BadRows):
+            buttons.append(("Skip bad rows", again(skip_bad_rows=True)))
+            buttons.append(("Import settings…", partial(self.ask, path, options)))
+        elif isinstance(job.error, NeedsDayOrder):
+            buttons.append(("Day first", again(day_first=True)))
+            buttons.append(("Month first", again(month_first=True)))
+        elif options:
+            buttons.append(("Import settings…", partial(self.ask, path, options)))
+        message = Message(without_flags(job.explanation), "error", buttons)
+        # The wizard has already had its turn at whatever comes with options.
+        if isinstance(job.error, NeedsChoice) and not options:
+            self.ask(path, options, message)
+        else:
+            self._refuse(path, message)
+
+    def _refuse(self, path: Path, message: Message) -> None:
+        self._failures[path] = message
+        self._session.announced.emit(message)
+
+    def _account_for(self, item: Item) -> None:
+        if self._failures:
+            # A file of the same drop that failed matters more than one that did not.
+            self._session.announced.emit(next(iter(self._failures.values())))
+            return
+        if not has_settings(item):
+            return
+        self._logs.append(item)
+        buttons: Buttons = [
+            ("Data quality", partial(self._show_quality, item)),
+            ("Import settings…", partial(change_settings, self._parent, self._session, item)),
+        ]
+        if len(self._logs) > 1 and len({_columns_of(log) for log in self._logs}) == 1:
+            buttons.insert(0, (f"Combine the {len(self._logs)} files", self._combine))
+        counts = f"{item.name}: {item.artifact.accounting}."
+        text = "\n".join([counts, *map(without_flags, item.warnings)])
+        self._session.announced.emit(Message(text, "warning" if item.warnings else "info", buttons))
+
+    def _show_quality(self, item: Item) -> None:
+        if item.id in self._session.workspace.items:
+            self._session.workspace.set_current(item.id)
+            self._session.view_requested.emit("Data quality")
+
+    def _combine(self) -> None:
+        first, *others = sorted(
+            (log.recipe.parameters for log in self._logs), key=lambda p: p["path"]
+        )
+        options = {**first, "append": (*first["append"], *(other["path"] for other in others))}
+        _Importer(self._parent, self._session).read(options.pop("path"), options)
+
+
+def _columns_of(item: Item) -> frozenset[str]:
+    return frozenset([*item.artifact.attributes, *item.artifact.case_attributes])

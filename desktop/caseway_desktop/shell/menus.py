@@ -9,6 +9,8 @@ from typing import TYPE_CHECKING
 from PySide6.QtGui import QAction, QActionGroup
 from PySide6.QtWidgets import QMenu, QMessageBox
 
+from caseway_desktop.shell import importing
+
 if TYPE_CHECKING:
     from caseway_desktop.shell.window import MainWindow
 
@@ -34,6 +36,17 @@ def _commands(window: "MainWindow") -> dict[str, list[Command]]:
         "&File": [
             Command("Open…", window.choose_files, "Ctrl+O"),
             Command("Open folder…", window.choose_folder, "Ctrl+Shift+O"),
+            Command(
+                "Open with import settings…",
+                partial(importing.open_with_settings, window, window.session),
+                "Ctrl+Alt+O",
+            ),
+            Command(
+                "Change import settings…",
+                partial(importing.change_settings, window, window.session),
+                "Ctrl+I",
+                lambda: importing.has_settings(workspace.current),
+            ),
             Command("Export…", window.export_current, "Ctrl+E", window.can_export),
             Command("Quit", window.close, "Ctrl+Q"),
         ],

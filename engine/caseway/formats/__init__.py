@@ -47,7 +47,7 @@ def read(path: Paths, **options: Any) -> Any:
     with progress.collecting_warnings() as warnings:
         try:
             path.stat()
-            format = _reader_for(path)
+            format = reader_for(path)
             if settings.append and format.kind != "EventLog":
                 raise CasewayError(f"{path.name} is no event log, so it must be read on its own.")
             artifact = format.function("reader")(path, settings)
@@ -73,7 +73,7 @@ def write_draft(artifact: Artifact, path: Path) -> None:
     chosen.function("writer")(artifact, path)
 
 
-def _reader_for(path: Path) -> Format:
+def reader_for(path: Path) -> Format:
     matching = [format for format in readable_formats() if format.matches(path)]
     for format in sorted(matching, key=lambda format: not format.claims):
         wrong_shape = format.suffixes == (FOLDER,) and not path.is_dir()

@@ -1,5 +1,6 @@
 """Refusals that the user can answer, and the rows that an import could not read."""
 
+import re
 from collections.abc import Sequence
 
 from caseway import progress
@@ -19,6 +20,10 @@ class NeedsChoice(CasewayError):
 
 class NoSuchColumn(NeedsChoice):
     """An import option names a column that the file lacks."""
+
+
+class NeedsDayOrder(NeedsChoice):
+    """Dates may have the day first or the month."""
 
 
 class BadRows(CasewayError):
@@ -43,6 +48,13 @@ def check_row_count(file: str, count: int) -> None:
         raise CasewayError(
             f"{file} has more than {MAX_ROWS:,} rows, which is the limit. Export a shorter period."
         )
+
+
+def without_flags(message: str) -> str:
+    """A message for the window, which has controls in place of the command line's flags."""
+    sentences = re.split(r"(?<=\.) (?=[A-Z-])", re.sub(r" \(--[a-z-]+\)", "", message))
+    advice = [sentence for sentence in sentences[1:] if not re.search(r"(^| )--[a-z]", sentence)]
+    return " ".join([sentences[0], *advice])
 
 
 def quoted(value: object, longest: int = 60) -> str:

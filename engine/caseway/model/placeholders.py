@@ -1,9 +1,8 @@
 """Dates that systems write when they have none."""
 
-from collections.abc import Sequence
-
 import numpy as np
 
+from caseway.model.event_log import EventLog
 from caseway.model.times import DAY, NO_TIME
 
 # The zero or the greatest date of Unix, .NET, SQL Server, Windows, Excel, SAP and Oracle.
@@ -16,13 +15,13 @@ _DAYS = np.array(_DATES, "M8[D]").astype(np.int64)
 _NEAR = 30
 
 
-def placeholder_days(sides: Sequence[np.ndarray]) -> dict[str, np.ndarray]:
-    """For each such date in columns of local times, a mask of the rows that have it.
+def placeholder_dates(log: EventLog) -> dict[str, np.ndarray]:
+    """For each such date in local time, a mask of the events that have it.
 
     A date with ordinary events within a month of it is taken for real, as in a simulated log
     that starts in 1970.
     """
-    days = np.stack(sides) // DAY
+    days = np.stack([log.local_end, *([log.local_start] if log.has_durations else [])]) // DAY
     suspect = np.isin(days, _DAYS)
     if not suspect.any():
         return {}

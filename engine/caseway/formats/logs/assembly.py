@@ -15,8 +15,8 @@ from caseway.formats.tables.times import Times
 from caseway.model import columns, segments
 from caseway.model.accounting import Accounting
 from caseway.model.event_log import COMPLETE, START_PREFIX, EventLog
-from caseway.model.placeholders import placeholder_days
-from caseway.model.times import NO_TIME, to_datetime, to_local
+from caseway.model.placeholders import placeholder_dates
+from caseway.model.times import NO_TIME, to_datetime
 from caseway.wording import counted
 
 START = "start"
@@ -266,10 +266,7 @@ def _warn_of_odd_times(log: EventLog, file: str) -> None:
             f"{file}: {counted(negative.sum(), 'event')} with a negative duration, ending before "
             f"the start; {first_case(negative)}."
         )
-    sides = [to_local(log.end, log.end_offset)]
-    if log.has_durations:
-        sides.append(to_local(log.start, log.start_offset))
-    for day, events in placeholder_days(sides).items():
+    for day, events in placeholder_dates(log).items():
         progress.warn(
             f"{file}: {counted(events.sum(), 'event')} dated {day}, which looks like a "
             f"placeholder for a missing time; {first_case(events)}."

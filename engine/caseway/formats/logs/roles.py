@@ -18,6 +18,9 @@ from caseway.formats.tables.raw import RawTable
 from caseway.formats.tables.time_spellings import is_clock
 from caseway.formats.tables.times import TimeReading
 
+PER_EVENT_ROLES = ("activity", "start", "end", "lifecycle", "instance")
+"""The roles that a table of milestones has no place for."""
+
 _WHEN = "(timestamp|time|date|datetime|ts|at|on|zeit|datum)?(utc)?"
 # For each role its usual names, in lower case and letters only, the surest first.
 _NAMES = {
@@ -109,10 +112,18 @@ def sample_of(table: RawTable, name: str) -> pa.Array:
     return filled if len(filled) else buffers.whole(column.filter(~buffers.blank(column))[:_SAMPLE])
 
 
+def holds_times(table: RawTable, name: str, numbers: bool = True) -> bool:
+    """With `numbers`, whether any cell is a time; without, whether most are spelled as one."""
+    reading = TimeReading(sample_of(table, name))
+    if numbers:
+        return bool(reading.readable.any())
+    return 2 * int((reading.readable & ~reading.numbers).sum()) > len(reading.numbers)
+
+
 def assign_roles(table: RawTable, options: ImportOptions) -> Roles:
     """The roles that the options give, and for the rest those that the names suggest."""
     roles = _chosen(table, options)
-    if is_own(table):
+    if is_own(table) and not roles["milestone"]:
         usual = zip(("case", "activity", "resource", "start", "end"), table.names, strict=False)
         for role, name in usual:
             if not roles[role] and not roles.role_of(name):
@@ -136,6 +147,10 @@ def _chosen(table: RawTable, options: ImportOptions) -> Roles:
             roles.columns[role] = tuple(dict.fromkeys(table.name_for(name, flag) for name in given))
         elif given is not None:
             roles.columns[role] = _one_or_joined(table, given, flag)
+    if roles["milestone"] and (clash := [role for role in PER_EVENT_ROLES if roles[role]]):
+        raise NeedsChoice(
+            f"Milestones are the activities and their times, so no column can be the {clash[0]}."
+        )
     for name in roles["ignore"]:
         if (other := roles.role_of(name)) != "ignore":
             raise NeedsChoice(f"The column {name} cannot be both ignored and the {other}.")
@@ -184,7 +199,7 @@ class _Guesser:
             return
         named = {role: self._named(role) for role in ("start", "end", "time")}
         starts, ends, plain = (
-            self._surest(role, list(filter(self._holds_times, names)))
+            self._surest(role, [n for n in names if holds_times(self.table, n)])
             for role, names in named.items()
         )
         if not roles["start"] and not roles["end"] and plain and bool(starts) != bool(ends):
@@ -208,7 +223,7 @@ class _Guesser:
             self._take_time("start", starts or [plain])
 
     def _unnamed_time(self, unreadable: list[str]) -> None:
-        found = [name for name in self._free() if self._holds_times(name, numbers=False)]
+        found = [name for name in self._free() if holds_times(self.table, name, numbers=False)]
         if unreadable and not found:
             self._take_time("end", unreadable[:1])
         elif len(found) == 1 and not unreadable:
@@ -261,12 +276,6 @@ class _Guesser:
     def _surest(self, role: str, names: list[str]) -> list[str]:
         ranks = {n: _ranks(self.headers[n])[role] for n in names if not self.roles.role_of(n)}
         return [name for name, rank in ranks.items() if rank == min(ranks.values())]
-
-    def _holds_times(self, name: str, numbers: bool = True) -> bool:
-        reading = TimeReading(sample_of(self.table, name))
-        return bool((reading.readable & (numbers | ~reading.numbers)).any()) and (
-            numbers or bool(reading.readable.mean() > 0.5)
-        )
 
     def _has_transitions(self, name: str) -> bool:
         if _ranks(self.headers[name])["lifecycle"] == 0:

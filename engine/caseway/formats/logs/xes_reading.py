@@ -35,6 +35,7 @@ START_TIME = "start_timestamp"
 """Where pm4py keeps the start of an event that is a whole instance."""
 CREATOR = "creator"
 UNNAMED = "(unnamed)"
+_PREVIEW_EVENTS = 1000
 
 # What writers declare as a global's value when they mean none.
 _PLACEHOLDERS = {
@@ -52,7 +53,7 @@ def read_xes(sources: Sequence[Source], options: ImportOptions) -> EventLog:
             document = Document(source)
             last_check.enter_context(document.checked())
             with progress.stage(0.8 * number / len(sources), 0.8 * (number + 1) / len(sources)):
-                scan.read(source, document)
+                scan.read(document)
         # The columns are made while libxml2 finishes, and nothing is said until it has.
         reader = _Reader(scan, sources[0].name, options)
         rows = reader.rows()
@@ -60,6 +61,34 @@ def read_xes(sources: Sequence[Source], options: ImportOptions) -> EventLog:
         progress.warn(f"{rows.file}: {note}")
     progress.report(0.9, f"Ordering the events of {rows.file}")
     return assemble(rows, reader.rejects, options.skip_bad_rows)
+
+
+def first_events(source: Source, locate: raw.Locator) -> raw.RawTable:
+    """The beginning of a file as a table, with the keys of its traces as 'case:' columns."""
+    scan, document = Scan(), Document(source)
+    with document.checked():
+        scan.read(document, enough=_PREVIEW_EVENTS)
+    trace = np.concatenate([np.empty(0, np.int32), *scan.trace_of_event])
+
+    def column(level: Level, key: str) -> pa.Array:
+        gathered = gather(level.runs[key], level.count)
+        if key in (TIME, START_TIME):
+            return gathered.text().cast(pa.string())
+        typed = gathered.typed(ImportOptions(day_first=True), key, lambda _: None)
+        return typed.cast(pa.string()) if columns.is_text(typed) else typed
+
+    table = {
+        own_columns.CASE_PREFIX + key: columns.take(column(scan.traces, key), trace)
+        for key in scan.traces.runs
+    }
+    table |= {key: column(scan.events, key) for key in scan.events.runs}
+    return raw.RawTable(
+        file=source.name,
+        headers=tuple(table),
+        columns=tuple(table.values()),
+        locate=locate,
+        typed=True,
+    )
 
 
 class _Reader:
@@ -73,7 +102,11 @@ class _Reader:
         self.used = {self._key(name, "--ignore") for name in options.ignore}
         self.ignored = frozenset(self.used)
         self.plain = {self._key(name, "--attribute") for name in options.attribute}
-        self.types = chosen_types(self.keys, file, options)
+        of_cases = [own_columns.CASE_PREFIX + key for key in scan.traces.runs]
+        self.types = {
+            self._key(name, "--column-type"): type
+            for name, type in chosen_types([*self.keys, *of_cases], file, options).items()
+        }
         if options.milestone or options.case_attribute:
             self.notes.append("--milestone and --case-attribute apply to tables, not to XES.")
 

@@ -1,5 +1,6 @@
 """From the tags of XES files to the attribute values of their traces and events, still as text."""
 
+import math
 from collections import defaultdict
 from dataclasses import dataclass, field
 
@@ -11,7 +12,6 @@ from caseway.errors import CasewayError
 from caseway.formats import streams, xml
 from caseway.formats.logs.xes_tags import Document, Shape, Tags
 from caseway.formats.refusals import check_row_count
-from caseway.formats.streams import Source
 from caseway.formats.tables import buffers
 from caseway.formats.tables.raw import MAX_COLUMNS
 
@@ -64,7 +64,9 @@ class Scan:
         self._in_trace = False
         self._scope: Level | None = None
 
-    def read(self, source: Source, document: Document) -> None:
+    def read(self, document: Document, enough: float = math.inf) -> None:
+        """Take in a file, or with `enough` only its first events."""
+        source = document.source
         xml.refuse_web_page(source.name, streams.head(source))
         self.documents.append((document, self.events.count))
         self._depth, self._in_trace = 0, False
@@ -76,6 +78,8 @@ class Scan:
             document.check_length(len(rest))
             check_row_count(source.name, self.events.count)
             progress.report(share, f"Reading {source.name}")
+            if self.events.count >= enough:
+                return
         self._take(document, rest + b"<", done, is_last=True)
 
     def locate(self, rows: np.ndarray) -> list[tuple[str, str]]:

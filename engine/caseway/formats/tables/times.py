@@ -10,7 +10,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from caseway.formats.options import ImportOptions
-from caseway.formats.refusals import NeedsChoice, quoted
+from caseway.formats.refusals import NeedsDayOrder, quoted
 from caseway.formats.tables import buffers, zones
 from caseway.formats.tables.buffers import Column
 from caseway.formats.tables.time_spellings import Spelling, is_number, spelling_of
@@ -201,12 +201,12 @@ def day_comes_first(readings: Mapping[str, TimeReading], options: ImportOptions)
     advice = "Choose the day/month order with --day-first or --month-first."
     if "day" in examples and "month" in examples:
         (where, by_day), (_, by_month) = examples["day"], examples["month"]
-        raise NeedsChoice(
+        raise NeedsDayOrder(
             f"{where}: {by_day} has the day first but {by_month} has the month first. {advice}"
         )
     if list(examples) == ["either"]:
         where, value = examples["either"]
-        raise NeedsChoice(
+        raise NeedsDayOrder(
             f"{where}: dates such as {value} are ambiguous; either day or month may come first. "
             + advice
         )

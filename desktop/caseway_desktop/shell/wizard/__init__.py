@@ -1,0 +1,1 @@
+"""The import wizard: a file's rows, with the settings that say how to read them."""

@@ -1,0 +1,217 @@
+"""Signs that a log does not say what really happened, each with its cases."""
+
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+
+from caseway import progress
+from caseway.exploration.overview import outlying_events, unfinished_cases
+from caseway.model import columns
+from caseway.model.event_log import EventLog
+from caseway.model.placeholders import placeholder_dates
+from caseway.model.times import DAY
+
+# For each check its title, and what a finding means.
+CHECKS = {
+    "placeholder_dates": (
+        "Placeholder dates",
+        "Dates such as 1970-01-01 or 9999-12-31, which systems write when they have none. "
+        "They put events in the wrong order and inflate durations.",
+    ),
+    "outlying_dates": (
+        "Other outlying dates",
+        "Dates more than a year from the rest of the log, often typing errors.",
+    ),
+    "negative_durations": (
+        "Negative durations",
+        "Activities that end before they start. The two columns may be swapped, or be in "
+        "different time zones.",
+    ),
+    "duplicates": (
+        "Duplicate events",
+        "Events that repeat another in their case exactly: activity, times, resource and "
+        "attributes. They show up as rework that may never have happened.",
+    ),
+    "ties": (
+        "Ties",
+        "Different activities of a case with the same times. Only the order of the file says "
+        "which came first.",
+    ),
+    "missing_times": (
+        "Missing times",
+        "Events without a time. They keep their place and are left out of durations.",
+    ),
+    "unpaired_starts": (
+        "Starts without an end",
+        "Activities that started and never completed. Each counts as an instant.",
+    ),
+    "gaps": (
+        "Gaps in the timeline",
+        "Unusually long stretches without any event: a holiday, or data missing from the export. "
+        "Their cases are those open across a gap, or else those active on either side of it.",
+    ),
+    "cut_at_start": (
+        "Cut off at the start",
+        "Cases that probably began before the export: they appear near its beginning, with an "
+        "activity that seldom starts a case.",
+    ),
+    "cut_at_end": (
+        "Cut off at the end",
+        "Cases that were probably still running at the export: they stop near its end, with an "
+        "activity that seldom ends a case.",
+    ),
+}
+_USUAL_PAUSE_QUANTILE = 0.9
+_GAP_FACTOR = 3
+
+
+@dataclass(frozen=True, eq=False)
+class Finding:
+    title: str
+    meaning: str
+    cases: np.ndarray
+    events: np.ndarray
+    """A mask of the events that show it."""
+
+
+@dataclass(frozen=True)
+class Gap:
+    """Local days since 1970: the last with an event before the gap, and the first after it."""
+
+    before: int
+    after: int
+
+    def dates(self) -> tuple[np.datetime64, np.datetime64]:
+        """Its first and last empty day."""
+        return np.datetime64(self.before + 1, "D"), np.datetime64(self.after - 1, "D")
+
+
+@dataclass(frozen=True, eq=False)
+class Quality:
+    findings: dict[str, Finding]
+    gaps: list[Gap]
+
+    def summary(self) -> dict[str, Any]:
+        return {
+            **{
+                name: {"cases": int(finding.cases.sum()), "events": int(finding.events.sum())}
+                for name, finding in self.findings.items()
+            },
+            "gap_dates": [" to ".join(map(str, gap.dates())) for gap in self.gaps],
+        }
+
+
+def check_quality(log: EventLog) -> Quality:
+    placeholders = np.zeros(log.n_events, bool)
+    for events in placeholder_dates(log).values():
+        placeholders |= events
+    far = outlying_events(log) | placeholders
+    gaps = _gaps(log, log.timed & ~far)
+    progress.checkpoint()
+    same_times = _runs_of_equal_times(log)
+    marked = {
+        "placeholder_dates": placeholders,
+        "outlying_dates": far & ~placeholders,
+        "negative_durations": log.end < log.start,
+        "duplicates": _duplicates(log, same_times),
+        "ties": _ties(log, same_times),
+        "missing_times": ~log.timed,
+        "unpaired_starts": np.isin(log.lifecycles, ["start"])[log.lifecycle],
+        "gaps": events_around(log, gaps),
+        "cut_at_start": _marking(log, log.case_offsets[:-1][_begun_earlier(log, far)]),
+        "cut_at_end": _marking(log, log.case_offsets[1:][unfinished_cases(log, far)] - 1),
+    }
+    findings = {
+        name: Finding(*CHECKS[name], log.cases_with(events), events)
+        for name, events in marked.items()
+    }
+    return Quality(findings, gaps)
+
+
+def events_around(log: EventLog, gaps: list[Gap]) -> np.ndarray:
+    """The first event after a gap in each case open across it, or else the events at its edges."""
+    if not gaps:
+        return np.zeros(log.n_events, bool)
+    rows = np.flatnonzero(log.timed)
+    start, end = log.local_start[rows] // DAY, log.local_end[rows] // DAY
+    afters = np.array([gap.after for gap in gaps])
+    # How many gaps lie before each start and end, and before the previous start in the case.
+    at_start, at_end = (np.searchsorted(afters, days, "right") for days in (start, end))
+    follows = np.diff(log.case[rows], prepend=-1) == 0
+    earlier = np.where(follows, np.roll(at_start, 1), at_start)
+    crosses = at_end > earlier
+    size = len(gaps) + 1
+    opened, closed = (np.bincount(side[crosses], minlength=size) for side in (earlier, at_end))
+    bridged = np.cumsum(opened - closed) > 0
+    edges = [
+        day
+        for gap, over in zip(gaps, bridged, strict=False)
+        if not over
+        for day in (gap.before, gap.after)
+    ]
+    return _marking(log, rows[crosses | np.isin(start, edges) | np.isin(end, edges)])
+
+
+def _marking(log: EventLog, rows: np.ndarray) -> np.ndarray:
+    mask = np.zeros(log.n_events, bool)
+    mask[rows] = True
+    return mask
+
+
+def _runs_of_equal_times(log: EventLog) -> np.ndarray:
+    """A number shared by the timed events of a case that have the same start and end."""
+    rows = np.flatnonzero(log.timed)
+    differs = np.zeros(len(rows), bool)
+    for values in (log.case[rows], log.start[rows], log.end[rows]):
+        differs[1:] |= values[1:] != values[:-1]
+    run = np.full(log.n_events, -1)
+    run[rows] = np.cumsum(differs)
+    return run
+
+
+def _ties(log: EventLog, run: np.ndarray) -> np.ndarray:
+    rows = np.flatnonzero(log.timed)
+    changes = (np.diff(run[rows]) == 0) & (np.diff(log.activity[rows]) != 0)
+    return np.isin(run, run[rows[1:][changes]])
+
+
+def _duplicates(log: EventLog, run: np.ndarray) -> np.ndarray:
+    """Every repeat but the first. Each column in turn thins out the candidates."""
+    rows = np.flatnonzero(log.timed)
+    key = run[rows]
+    for column in (log.activity, log.resource, log.lifecycle, *log.attributes.values()):
+        shared = np.bincount(key)[key] > 1
+        rows, key = rows[shared], key[shared]
+        codes = (
+            column[rows] if isinstance(column, np.ndarray) else columns.encode(column.take(rows))[0]
+        )
+        key = np.unique(key * (codes.max(initial=0) + 2) + codes, return_inverse=True)[1]
+    return _marking(log, np.delete(rows, np.unique(key, return_index=True)[1]))
+
+
+def _gaps(log: EventLog, usable: np.ndarray) -> list[Gap]:
+    """Pauses between active days of over three times the usual, which takes in weekends."""
+    days = np.concatenate([log.local_start[usable], log.local_end[usable]]) // DAY
+    if not len(days):
+        return []
+    active = np.flatnonzero(np.bincount(days - days.min())) + days.min()
+    pauses = np.diff(active)
+    if not len(pauses):
+        return []
+    usual = np.quantile(pauses, _USUAL_PAUSE_QUANTILE, method="lower")
+    long = np.flatnonzero(pauses > _GAP_FACTOR * usual)
+    return [Gap(int(active[index]), int(active[index + 1])) for index in long]
+
+
+def _begun_earlier(log: EventLog, far: np.ndarray) -> np.ndarray:
+    """The cases that look unfinished when time runs backwards."""
+    backwards = replace(
+        log,
+        case_offsets=log.n_events - log.case_offsets[::-1],
+        activity=log.activity[::-1],
+        # NO_TIME is its own negative.
+        start=-log.end[::-1],
+        end=-log.start[::-1],
+    )
+    return unfinished_cases(backwards, far[::-1])[::-1]

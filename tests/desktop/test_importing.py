@@ -1,0 +1,135 @@
+"""Opening files in the window: the accounting, bad rows, the wizard and the quality view."""
+
+import openpyxl
+import pytest
+from PySide6.QtWidgets import QFileDialog, QPushButton
+from tests.small_logs import content_of, log_of_rows, traces_of
+
+import caseway
+from caseway_desktop.shell.wizard.dialog import ImportWizard
+
+CLEAN = "case,activity,timestamp,cost\nc1,Open,2024-03-01 09:00,5\nc1,Close,2024-03-02 09:00,6\n"
+
+
+@pytest.fixture
+def drop(bench, tmp_path):
+    def save_and_drop(text, name="log.csv"):
+        (tmp_path / name).write_text(text)
+        item = bench.drop(tmp_path / name)
+        assert all(isinstance(error, caseway.CasewayError) for error in bench.failures)
+        bench.failures.clear()
+        return item
+
+    return save_and_drop
+
+
+def wizard_of(bench):
+    return next((w for w in bench.window.findChildren(ImportWizard) if w.isVisible()), None)
+
+
+def press(bench, text):
+    buttons = bench.window.messages.findChildren(QPushButton)
+    bench.click(next(each for each in buttons if each.text() == text and each.isVisible()))
+
+
+def choose(bench, box, text):
+    assert box.findText(text) >= 0
+    box.setCurrentText(text)
+    bench.settle()
+
+
+def test_a_clear_file_opens_with_its_accounting_and_no_wizard(bench, drop):
+    assert drop(CLEAN).artifact.n_events == 2
+    assert not wizard_of(bench)
+    assert (
+        "2 rows read = 2 kept + 0 paired or folded + 0 rejected"
+        in bench.window.messages.text.text()
+    )
+
+
+def test_one_click_skips_bad_rows_and_they_are_listed(bench, drop):
+    assert drop(CLEAN + ",Pay,2024-03-03,7\n") is None
+    assert "line 4, column case" in bench.window.messages.text.text()
+    press(bench, "Skip bad rows")
+    assert bench.workspace.current.recipe.parameters["skip_bad_rows"]
+    press(bench, "Data quality")
+    listed = bench.window.views.view("Data quality").table.model.table
+    assert listed["Place"].to_pylist() == ["line 4"]
+
+
+def test_the_wizard_asks_and_its_answers_are_the_recipe(bench, drop):
+    drop("Ticket,What,When,User,Qty,Note\n7,Open,02/03/2024,Ann,1,x\n7,Shut,04/03/2024,Bob,2,y\n")
+    wizard = wizard_of(bench)
+    assert list(wizard.survey.roles.values())[:4] == ["case", "activity", "end", "resource"]
+    assert "ambiguous" in wizard.note.text()
+    assert not wizard.import_button.isEnabled()
+    choose(bench, wizard.file_settings.lists["order"], "Day first")
+    choose(bench, wizard.file_settings.lists["timezone"], "Europe/Rome")
+    assert "2 March 2024, 00:00:00 UTC+01:00" in wizard.example.text()
+    choose(bench, wizard.columns.boxes("User")[0], "Event attribute")
+    choose(bench, wizard.columns.boxes("Note")[0], "Ignore")
+    choose(bench, wizard.columns.boxes("Qty")[1], "Text")
+    bench.click(wizard.import_button)
+
+    item = bench.workspace.current
+    assert item.artifact.summary()["first"] == "2024-03-02T00:00:00+01:00"
+    assert {name: column.to_pylist() for name, column in item.artifact.attributes.items()} == {
+        "User": ["Ann", "Bob"],
+        "Qty": ["1", "2"],
+    }
+    assert content_of(caseway.read(**item.recipe.parameters)) == content_of(item.artifact)
+
+
+def test_milestones_and_a_case_table_from_a_chosen_sheet(bench, tmp_path, monkeypatch):
+    book = openpyxl.Workbook()
+    for sheet, order in ((book.active, "A"), (book.create_sheet("April"), "B")):
+        sheet.append(["Order", "Made", "Paid"])
+        sheet.append([order, "2024-04-01", "2024-04-03"])
+    book.save(tmp_path / "orders.xlsx")
+    (tmp_path / "cases.csv").write_text("Order,Region\nB,North\n")
+    monkeypatch.setattr(
+        QFileDialog, "getOpenFileName", lambda *_: (str(tmp_path / "cases.csv"), "")
+    )
+    bench.drop(tmp_path / "orders.xlsx")
+    bench.failures.clear()
+    wizard = wizard_of(bench)
+    assert "several sheets" in wizard.note.text()
+    choose(bench, wizard.file_settings.lists["sheet"], "April")
+    bench.click(wizard.file_settings.case_table)
+    bench.click(wizard.import_button)
+    log = bench.workspace.current.artifact
+    assert traces_of(log) == [["Made", "Paid"]]
+    assert log.case_attributes["Region"].to_pylist() == ["North"]
+
+
+def test_the_wizard_on_request_for_xes(bench, tmp_path):
+    log = log_of_rows([("c", "a", 1, 2)], {"team": ["x"]}, {"size": [3]})
+    caseway.write(log, tmp_path / "log.xes")
+    bench.drop(tmp_path / "log.xes")
+    bench.window.commands["Change import settings…"].trigger()
+    bench.settle()
+    wizard = wizard_of(bench)
+    choose(bench, wizard.columns.boxes("team")[0], "Resource")
+    bench.click(wizard.import_button)
+    expected = {**content_of(log), "resource": ["x"], "attributes": {}}
+    assert content_of(bench.workspace.current.artifact) == expected
+
+
+def test_files_dropped_together_can_be_combined(bench, tmp_path):
+    (tmp_path / "a.csv").write_text(CLEAN)
+    (tmp_path / "b.csv").write_text(CLEAN.replace("c1", "c2"))
+    bench.drop(tmp_path / "a.csv", tmp_path / "b.csv")
+    press(bench, "Combine the 2 files")
+    assert bench.workspace.current.artifact.case_ids.to_pylist() == ["c1", "c2"]
+
+
+def test_each_finding_opens_its_cases(bench):
+    bench.add(
+        log_of_rows([("c1", "a", 1, 2), ("c2", "a", 5, 4), ("c3", "a", 1, 1), ("c3", "b", 1, 1)])
+    )
+    view = bench.view("Data quality")
+    for name, cases in (("negative_durations", [0, 1, 0]), ("ties", [0, 0, 1])):
+        assert view.tiles[name].figure.text() == "1 case"
+        bench.click(view.tiles[name])
+        assert bench.workspace.selection.cases.tolist() == cases
+    assert view.table.model.rows.tolist() == [2, 3]
