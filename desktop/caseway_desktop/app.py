@@ -3,6 +3,8 @@
 import argparse
 import gc
 import importlib
+import multiprocessing
+import os
 import sys
 from collections.abc import Sequence
 from pathlib import Path
@@ -55,6 +57,14 @@ def open_window(settings: "QSettings") -> "MainWindow":
         importlib.import_module("pandas")
         # A full collection over every imported module would stall the event loop.
         gc.freeze()
+        # Compiling holds the GIL, so it gets a process of its own, which ends with this one.
+        multiprocessing.get_context("spawn").Process(target=_compile_kernels, daemon=True).start()
 
     QTimer.singleShot(0, window, lambda: jobs.start(warm_up))
     return window
+
+
+def _compile_kernels() -> None:
+    if hasattr(os, "nice"):
+        os.nice(10)
+    importlib.import_module("caseway.kernels").warm_up()

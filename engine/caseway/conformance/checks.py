@@ -1,0 +1,226 @@
+"""A log against a net: runs the kernels within a budget, and words what they find."""
+
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+
+from caseway import progress
+from caseway.conformance import replay
+from caseway.conformance.numbering import OutOfRoom
+from caseway.conformance.places import place_phrase
+from caseway.conformance.precision import precision_of
+from caseway.conformance.search import Unreachable, align_some, new_search
+from caseway.conformance.soundness import soundness_of
+from caseway.conformance.state_space import TooManyTokens, new_space
+from caseway.conformance.wiring import MOST_TOKENS, Lists, wiring_of
+from caseway.errors import CasewayError
+from caseway.exploration.overview import unfinished_cases
+from caseway.kernels import cancellable
+from caseway.model import columns, segments
+from caseway.model.conformance import DEVIATES, FITS, UNFINISHED, Alignments, Deviation, TokenReplay
+from caseway.model.event_log import EventLog
+from caseway.model.petri_net import PetriNet
+from caseway.model.process_tree import net_of_tree
+from caseway.wording import counted
+
+
+class _Check:
+    def __init__(self, log: EventLog, net: PetriNet, budget: int) -> None:
+        if not log.n_cases:
+            raise CasewayError("The log has no cases to check.")
+        self.log, self.net, self.budget = log, net, budget
+        self.wiring = wiring_of(net)
+        self.absent = sorted(set(log.activities) - set(net.activities))
+        if len(self.absent) == len(log.activities):
+            example = f", and the net has “{net.activities[0]}”" if net.activities else ""
+            progress.warn(
+                "The log and the net have no activity in common. Names must match exactly: "
+                f"the log has “{self.absent[0]}”{example}."
+            )
+        variants = log.variants
+        labels = columns.translate(variants.activity, log.activities, net.activities)
+        self.traces = Lists(variants.offsets.copy(), labels.astype(np.int64))
+        progress.report(0, "Checking the net")
+        self.verdict = soundness_of(net, self.wiring)
+        self.space = new_space(self.wiring, budget)
+        self.search = new_search(self.wiring, int(np.diff(variants.offsets).max()), budget)
+
+    @cancellable()
+    def run(self, kernel: Callable[..., None], traces: Lists, *arguments: Any) -> np.ndarray:
+        """The rows that a kernel writes for all traces, which end with the log's variants."""
+        done, total = self.search.done, len(traces.at) - 1
+        pieces, retried = [], -1
+        while done[0] < total:
+            try:
+                kernel(self.wiring, self.space, self.search, traces, *arguments)
+            except OutOfRoom:
+                # The markings that earlier variants left behind may be all that is in the way.
+                if retried == done[0]:
+                    raise self._over_budget(done[0] - total + len(self.log.variants)) from None
+                self.space, retried = new_space(self.wiring, self.budget), done[0]
+            except TooManyTokens:
+                raise self._refusal(
+                    f"A place passed the limit of {MOST_TOKENS:,} tokens."
+                ) from None
+            except Unreachable:
+                raise CasewayError(
+                    "The net is unsound: no run reaches its final marking, so no case can be "
+                    "aligned. Use token replay, or a net from the inductive miner."
+                ) from None
+            pieces.append(self.search.rows[: done[1]].copy())
+            done[1] = 0
+            progress.report(0.9 * done[0] / total, "Following the cases")
+        return np.concatenate(pieces)
+
+    def common_fields(
+        self, occurrences: np.ndarray, early: np.ndarray, precision: bool
+    ) -> dict[str, Any]:
+        """Given a row (variant, deviation) per occurrence, and which variants stop early."""
+        if self.verdict.fault:
+            progress.warn(f"{self.verdict.fault} Some deviations may be the net's own fault.")
+        found = counted_pairs(occurrences)
+        deviates = np.bincount(found[:, 0], minlength=len(early)) > 0
+        return {
+            "case_ids": self.log.case_ids,
+            "variant": self.log.variants.of_case,
+            "status": self._status(deviates, early & deviates),
+            "found": found,
+            "net": self.net,
+            "precision": self._precision() if precision else None,
+            "sound": self.verdict.sound,
+        }
+
+    def extra_events(self) -> list[Deviation]:
+        """A deviation for each activity of the log."""
+        absent = set(self.absent)
+        return [
+            Deviation("unknown", f"“{name}” is not in the net", name)
+            if name in absent
+            else Deviation("extra", f"Extra “{name}”", name)
+            for name in self.log.activities
+        ]
+
+    def _status(self, deviates: np.ndarray, stops_early: np.ndarray) -> np.ndarray:
+        """A case that ends as fitting ones do has left a step out, unless it may be running."""
+        variants = self.log.variants
+        last = variants.activity[variants.offsets[1:] - 1]
+        looks_ended = np.isin(last, last[~deviates])
+        unfinished = (stops_early & ~looks_ended)[variants.of_case]
+        if (stops_early & looks_ended).any():
+            unfinished |= stops_early[variants.of_case] & unfinished_cases(self.log)
+        return np.where(
+            unfinished, UNFINISHED, np.where(deviates, DEVIATES, FITS)[variants.of_case]
+        )
+
+    @cancellable()
+    def _precision(self) -> float | None:
+        progress.report(0.9, "Measuring precision")
+        if 2 * self.space.known.used[0] > len(self.space.facts):
+            self.space = new_space(self.wiring, self.budget)
+        try:
+            cases = self.log.variants.counts.copy()
+            return precision_of(self.wiring, self.space, self.search, self.traces, cases)
+        except (OutOfRoom, TooManyTokens):
+            progress.warn(
+                "Precision is left out: the net allows too much to list within the budget."
+            )
+            return None
+
+    def _over_budget(self, variant: int) -> CasewayError:
+        goal = "any run that reaches the net's final marking"
+        if variant >= 0:
+            case = self.log.case_ids[int(np.argmax(self.log.variants.of_case == variant))]
+            events = counted(len(self.log.variants.sequence(variant)), "event")
+            goal = f"case {case.as_py()} ({events})"
+        return self._refusal(f"The search for {goal} outgrew its budget of {self.budget:,} steps.")
+
+    def _refusal(self, cause: str) -> CasewayError:
+        advice = "Raise the budget (--budget), leave out the case, or use a simpler net."
+        if self.verdict.fault:
+            advice = f"{self.verdict.fault} The inductive miner's nets are always sound."
+        return CasewayError(f"{cause} {advice}")
+
+
+def counted_pairs(pairs: np.ndarray) -> np.ndarray:
+    """The distinct rows of two columns, sorted, with a third that counts them."""
+    keys, times = np.unique(pairs[:, 0].astype(np.int64) << 32 | pairs[:, 1], return_counts=True)
+    return np.column_stack([keys >> 32, keys & 0xFFFFFFFF, times])
+
+
+def align(log: EventLog, net: PetriNet, budget: int, *, precision: bool = True) -> Alignments:
+    check, variants = _Check(log, net, budget), log.variants
+    # The empty trace goes first. Its cost is the length of the net's shortest run.
+    traces = Lists(np.append(0, check.traces.at), check.traces.entries)
+    early = np.zeros(len(variants) + 1, bool)
+    rows = check.run(align_some, traces, early)[::-1]
+    variant, position, transition = rows[np.argsort(rows[:, 0], kind="stable")].T
+    is_skip = (position < 0) & (np.append(check.wiring.label, -1)[transition] >= 0)
+    shortest, skipped = int(is_skip[variant == 0].sum()), int((variant == 0).sum())
+    variant, position, transition, is_skip = (
+        column[skipped:] for column in (variant - 1, position, transition, is_skip)
+    )
+    activity = np.where(position < 0, -1, variants.activity[variants.offsets[variant] + position])
+    deviation = np.where(is_skip, len(log.activities) + transition, activity)
+    occurrences = np.column_stack([variant, deviation])[is_skip | (transition < 0)]
+    skips = [
+        Deviation("skipped", f"Skipped “{label}”", label or "", node)
+        for node, label in zip(net.transitions, net.labels, strict=True)
+    ]
+    costs = np.bincount(occurrences[:, 0], minlength=len(variants))
+    return Alignments(
+        **check.common_fields(occurrences, early[1:], precision),
+        variant_fitness=1 - costs / (np.diff(variants.offsets) + shortest),
+        deviations=(*check.extra_events(), *skips),
+        activities=log.activities,
+        move_offsets=segments.offsets_of(np.bincount(variant)),
+        move_activity=activity,
+        move_transition=transition.copy(),
+    )
+
+
+def replay_tokens(
+    log: EventLog, net: PetriNet, budget: int, *, precision: bool = True
+) -> TokenReplay:
+    check, variants = _Check(log, net, budget), log.variants
+    at, labels = check.traces
+    closed = Lists(at + np.arange(len(at)), np.insert(labels, at[1:], check.wiring.end))
+    variant, kind, where = check.run(replay.replay_some, closed).T
+    unknown = np.column_stack([segments.owners(at), variants.activity])[labels < 0]
+
+    def total(wanted: int, amounts: np.ndarray | None = None) -> np.ndarray:
+        rows = kind == wanted
+        weights = None if amounts is None else amounts[where[rows]]
+        return np.bincount(variant[rows], weights, len(variants)).astype(np.int64)
+
+    taken, put = (matrix.sum(axis=1) for matrix in net.matrices())
+    # An event that the net lacks counts as a step of its own that misses a token and leaves one.
+    strays = np.bincount(unknown[:, 0], minlength=len(variants))
+    produced = net.initial.sum() + total(replay.FIRED, put) + strays
+    consumed = (
+        total(replay.FIRED, taken) + total(replay.ENDED, check.wiring.markings.sum(axis=1)) + strays
+    )
+    missing = total(replay.MISSING) + total(replay.LACKING_AT_END) + strays
+    remaining = total(replay.REMAINING) + strays
+    is_amiss = (kind != replay.FIRED) & (kind != replay.ENDED)
+    deviation = len(log.activities) + 2 * where + (kind == replay.REMAINING)
+    occurrences = np.vstack([unknown, np.column_stack([variant, deviation])[is_amiss]])
+    at_places = [
+        Deviation(what, f"Token {words} {place_phrase(net, place)}", node=node)
+        for place, node in enumerate(net.places)
+        for what, words in (("missing", "missing"), ("remaining", "left over"))
+    ]
+    early = (total(replay.MISSING) + strays == 0) & (missing > 0)
+    return TokenReplay(
+        **check.common_fields(occurrences, early, precision),
+        variant_fitness=1 - (missing / consumed + remaining / np.maximum(produced, 1)) / 2,
+        deviations=(*check.extra_events(), *at_places),
+        tokens=np.column_stack([produced, consumed, missing, remaining]),
+    )
+
+
+def warm_up() -> None:
+    one = np.zeros(1, np.int32)
+    log = EventLog.build(case=one, case_ids=["1"], activity=one, activities=["a"])
+    for check in (align, replay_tokens):
+        check(log, net_of_tree("a"), 1000)

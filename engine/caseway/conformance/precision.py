@@ -1,0 +1,111 @@
+"""Escaping-edges precision (Muñoz-Gama and Carmona): of the activities that the net allows after
+each start of a case that it can replay, the share that some case really goes on with.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from caseway.conformance.numbering import Numbering, OutOfRoom, forget, new_numbering, number_of
+from caseway.conformance.search import MARKING, POSITION, Search
+from caseway.conformance.state_space import Space, marking_of
+from caseway.conformance.walking import visit, walk
+from caseway.conformance.wiring import SILENT, Lists, Wiring
+from caseway.kernels import kernel
+
+_MIX = np.uint64(0xBF58476D1CE4E5B9)
+_UNKNOWN = -2
+
+
+class _Automaton(NamedTuple):
+    """The net made deterministic as far as the log needs: a state is a set of markings."""
+
+    states: Numbering
+    markings: Lists
+    after: np.ndarray
+    """States × labels: the next state, or -1 if the label is not allowed."""
+    labels: np.ndarray
+    steps_left: np.ndarray
+
+
+def precision_of(
+    net: Wiring, space: Space, search: Search, traces: Lists, cases: np.ndarray
+) -> float:
+    budget = len(search.steps)
+    states = budget // (net.end + 1) + 1
+    automaton = _Automaton(
+        new_numbering(states),
+        Lists(np.empty(states + 1, np.int64), np.empty(budget, np.int64)),
+        np.empty((states, net.end + 1), np.int32),
+        np.arange(net.end),
+        np.array([5 * budget]),
+    )
+    starts = len(traces.entries) + 1
+    tallies = np.zeros((3, starts), np.int64)
+    _tally(net, space, search, automaton, traces, cases, new_numbering(starts), tallies)
+    going_on, allowed, observed = tallies
+    offered = int(going_on @ allowed)
+    return int(going_on @ observed) / offered if offered else 1.0
+
+
+@kernel
+def _tally(
+    net: Wiring,
+    space: Space,
+    search: Search,
+    automaton: _Automaton,
+    traces: Lists,
+    cases: np.ndarray,
+    starts: Numbering,
+    tallies: np.ndarray,
+) -> None:
+    """For each start of a case: the cases that go on, the labels allowed, and those taken."""
+    number_of(automaton.states, np.int64(0))
+    automaton.markings.at[0], automaton.markings.at[1] = 0, 1
+    automaton.markings.entries[0] = marking_of(net, space, net.markings[0])
+    automaton.after[0, net.end] = _UNKNOWN
+    for variant in range(len(cases)):
+        state, start = np.int64(0), np.int64(0)
+        for label in traces.entries[traces.at[variant] : traces.at[variant + 1]]:
+            if automaton.after[state, net.end] == _UNKNOWN:
+                _expand(net, space, search, automaton, state)
+            tallies[0, start] += cases[variant]
+            tallies[1, start] = automaton.after[state, net.end]
+            if label == SILENT or automaton.after[state, label] < 0:
+                break
+            longer, is_new = number_of(starts, start << 32 | label)
+            tallies[2, start] += is_new
+            state, start = np.int64(automaton.after[state, label]), longer + 1
+
+
+@kernel
+def _expand(net: Wiring, space: Space, search: Search, automaton: _Automaton, state: int) -> None:
+    """Fill a state's row of `after`. Its last column counts the labels allowed."""
+    at, members = automaton.markings
+    none, allowed = np.int64(-1), 0
+    for label in range(net.end):
+        forget(search.seen)
+        count = none + 1
+        for marking in members[at[state] : at[state + 1]]:
+            count = visit(search, count, marking, none + 1, none, none)
+        trace = automaton.labels[label : label + 1]
+        count = walk(net, space, search, trace, count, len(search.steps) + 1)
+        automaton.steps_left[0] -= count
+        first = last = at[automaton.states.used[0]]
+        if automaton.steps_left[0] < 0 or first + count > len(members):
+            raise OutOfRoom
+        # A set is known by the sum of its members' 64-bit hashes, whatever their order.
+        key = np.uint64(0)
+        for step in range(count):
+            if search.steps[step, POSITION]:
+                members[last] = search.steps[step, MARKING]
+                mixed = np.uint64(members[last] + 1) * _MIX
+                mixed = (mixed ^ mixed >> np.uint64(29)) * _MIX
+                key, last = key + (mixed ^ mixed >> np.uint64(32)), last + 1
+        automaton.after[state, label] = -1
+        if last > first:
+            following, is_new = number_of(automaton.states, np.int64(key))
+            automaton.after[state, label], allowed = following, allowed + 1
+            if is_new:
+                at[following + 1], automaton.after[following, net.end] = last, _UNKNOWN
+    automaton.after[state, net.end] = allowed

@@ -1,0 +1,175 @@
+"""How a log departs from a model, whichever method found it."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any, ClassVar
+
+import numpy as np
+import pyarrow as pa
+
+from caseway.model import columns, segments
+from caseway.model.artifact import TabularArtifact
+from caseway.model.petri_net import PetriNet
+from caseway.wording import counted, percent
+
+FITS, DEVIATES, UNFINISHED = range(3)
+STATUSES = ("fits", "deviates", "unfinished")
+"""An unfinished case does nothing wrong, but stops before the model's end."""
+_LISTED = 20
+
+
+@dataclass(frozen=True)
+class Deviation:
+    """One way of departing from the model."""
+
+    kind: str
+    text: str
+    activity: str = ""
+    node: str = ""
+    """The id of the place or transition where it happens, if it is only one."""
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Conformance(TabularArtifact):
+    """Held per variant, as cases of one variant depart in the same way."""
+
+    kind: ClassVar[str] = "conformance check"
+
+    case_ids: pa.Array
+    variant: np.ndarray
+    """For each case, its variant."""
+    status: np.ndarray
+    """For each case FITS, DEVIATES or UNFINISHED."""
+    variant_fitness: np.ndarray
+    deviations: tuple[Deviation, ...]
+    found: np.ndarray
+    """Rows (variant, deviation, how many times), sorted."""
+
+    @cached_property
+    def case_deviations(self) -> np.ndarray:
+        variant, _, times = self.found.T
+        return np.bincount(variant, times, len(self.variant_fitness)).astype(np.int64)[self.variant]
+
+    @property
+    def fitness(self) -> float:
+        """The mean over all cases."""
+        return float(self.variant_fitness[self.variant].mean())
+
+    def tally(self, cases: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """For each deviation, in how many of these cases it occurs, and how many times."""
+        variant, deviation, times = self.found.T
+        weight = np.bincount(self.variant[cases], minlength=len(self.variant_fitness))[variant]
+        size = len(self.deviations)
+        return (
+            np.bincount(deviation, weight, size).astype(np.int64),
+            np.bincount(deviation, weight * times, size).astype(np.int64),
+        )
+
+    def cases_with(self, deviations: np.ndarray) -> np.ndarray:
+        """A mask of the cases that have any of these deviations, given by number."""
+        return np.isin(self.variant, self.found[np.isin(self.found[:, 1], deviations), 0])
+
+    def to_table(self) -> pa.Table:
+        """A row per case."""
+        lists: list[list[str]] = [[] for _ in self.variant_fitness]
+        for variant, deviation, times in self.found.tolist():
+            lists[variant].append(self.deviations[deviation].text + f" ({times}×)" * (times > 1))
+        texts = pa.array(["; ".join(listed) for listed in lists], pa.string())
+        return pa.table(
+            {
+                "case_id": self.case_ids,
+                "status": columns.text_column(self.status, STATUSES),
+                "deviations": self.case_deviations,
+                "fitness": self.variant_fitness[self.variant],
+                "details": texts.dictionary_encode().take(self.variant),
+            }
+        )
+
+    def summary(self) -> dict[str, Any]:
+        counts = np.bincount(self.status, minlength=len(STATUSES)).tolist()
+        cases, times = self.tally(self.status == DEVIATES)
+        return {
+            "cases": len(self.variant),
+            "fitting_cases": counts[FITS],
+            "deviating_cases": counts[DEVIATES],
+            "unfinished_cases": counts[UNFINISHED],
+            "deviations": int(self.case_deviations.sum()),
+            "fitness": self.fitness,
+            **self._own_facts(),
+            "most_frequent": [
+                {
+                    "deviation": self.deviations[n].text,
+                    "cases": int(cases[n]),
+                    "times": int(times[n]),
+                }
+                for n in np.argsort(-cases, kind="stable")[:_LISTED]
+                if cases[n]
+            ],
+        }
+
+    def caption(self) -> str:
+        fitting = percent(float((self.status == FITS).mean()))
+        return f"{fitting} of {counted(len(self.variant), 'case')} fit"
+
+    def _own_facts(self) -> dict[str, Any]:
+        return {}
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class NetConformance(Conformance):
+    """Against a Petri net."""
+
+    net: PetriNet
+    precision: float | None
+    sound: bool | None
+    """These two are None where the net was too large to tell."""
+
+    def _own_facts(self) -> dict[str, Any]:
+        return {"precision": self.precision, "sound": self.sound}
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Alignments(NetConformance):
+    kind: ClassVar[str] = "alignment"
+
+    activities: tuple[str, ...]
+    move_offsets: np.ndarray
+    move_activity: np.ndarray
+    move_transition: np.ndarray
+    """All variants' moves in order. A model move has activity -1, a log move transition -1."""
+
+    def moves(self, case: int) -> list[tuple[str, str]]:
+        """A case's activities in order, each 'in step', 'extra' or 'skipped'."""
+        rows = segments.rows_of(self.move_offsets, self.variant[[case]])
+        moves = []
+        for activity, step in zip(
+            self.move_activity[rows], self.move_transition[rows], strict=True
+        ):
+            if activity >= 0:
+                moves.append((self.activities[activity], "in step" if step >= 0 else "extra"))
+            elif label := self.net.labels[step]:
+                moves.append((label, "skipped"))
+        return moves
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class TokenReplay(NetConformance):
+    kind: ClassVar[str] = "token replay"
+
+    tokens: np.ndarray
+    """For each variant, the tokens produced, consumed, missing and remaining."""
+
+    def _own_facts(self) -> dict[str, Any]:
+        totals = (np.bincount(self.variant) @ self.tokens).tolist()
+        names = ("produced", "consumed", "missing", "remaining")
+        return super()._own_facts() | dict(zip(names, totals, strict=True))
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class SkeletonCheck(Conformance):
+    """Each of `deviations` is the breaking of one rule. Rules that no case breaks are there too."""
+
+    kind: ClassVar[str] = "log skeleton check"
+
+    def _own_facts(self) -> dict[str, Any]:
+        return {"rules": len(self.deviations)}
