@@ -1,0 +1,190 @@
+"""Where a log departs from its model: the figures, the net and a list of deviations."""
+
+from collections import defaultdict
+from dataclasses import dataclass, replace
+from functools import partial
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QSplitter
+
+from caseway.model.conformance import DEVIATES, FITS, UNFINISHED, Conformance, NetConformance
+from caseway.model.petri_net import PetriNet
+from caseway.wording import counted, percent
+from caseway_desktop.view import View, ViewContext
+from caseway_desktop.widgets.controls import ElidedLabel, Tile, choice, column, label, panel, row
+from caseway_desktop.widgets.graph.canvas import GraphCanvas
+from caseway_desktop.widgets.graph.diagram import Diagram, Edge, Node
+from caseway_desktop.widgets.graph.net_diagram import net_diagram
+from caseway_desktop.widgets.table import Table
+
+_STATUS_TILES = {
+    FITS: ("fitting", "Fit", "Cases that follow the model from start to end. More is better."),
+    DEVIATES: ("deviating", "Deviate", "Cases that do what the model forbids. Fewer is better."),
+    UNFINISHED: (
+        "unfinished",
+        "Unfinished",
+        "Cases that follow the net as far as they go, but stop before its end. "
+        "They are not counted among those that deviate.",
+    ),
+}
+_SELECTED_AS = {FITS: "Fit the model", DEVIATES: "Deviate from the model", UNFINISHED: "Unfinished"}
+_FITNESS = "How closely a case follows the model, from 0 to 1: the mean of all. Higher is better."
+_PRECISION = (
+    "Of the next steps that the net allows, the share that the log really takes, from 0 to 1. "
+    "Higher is better; a net that allows anything scores low."
+)
+_SCOPES = ["deviating cases", "unfinished cases", "all cases", "selected cases"]
+_WORDS = {"skipped": "skipped", "extra": "extra", "missing": "missing", "remaining": "left over"}
+_MOST_UNKNOWN_DRAWN = 8
+
+
+class ConformanceView(View):
+    title = "Conformance"
+    accepts = ("Conformance",)
+    order = 10
+
+    def __init__(self, context: ViewContext) -> None:
+        super().__init__(context)
+        self.result: Conformance = self.artifact
+        self.findings: _Findings | None = None
+        self.net = self.result.net if isinstance(self.result, NetConformance) else None
+        self.tiles = self._make_tiles()
+        scopes = _SCOPES if self.net else _SCOPES[2:]
+        self.scope = choice(scopes, self._count, self.settings.get("scope", 0))
+        self.scope.setAccessibleName("Whose deviations to show")
+        self.table = Table(self.session, "Deviations", "kind" if self.net else "rule")
+        self.table.picked.connect(self._select_rows)
+        self.table.toolbar.insertLayout(0, row(label("Deviations of", "muted"), self.scope))
+        self.canvas = GraphCanvas(self.session.jobs, self.item.name) if self.net else None
+        body = QSplitter(Qt.Orientation.Vertical, childrenCollapsible=False)
+        if self.canvas:
+            self.canvas.picked.connect(self._select_node)
+            key = ElidedLabel(
+                "The redder, the more cases deviate there. Click to select them.", "muted"
+            )
+            body.addWidget(panel(column(row((key, 1), self.canvas.controls()), (self.canvas, 1))))
+        body.addWidget(self.table)
+        body.setSizes([620, 380])
+        tiles = row(*((tile, 1) for tile in self.tiles.values()))
+        self.setLayout(column(tiles, (body, 1), margin=10))
+        self._count()
+
+    def show_selection(self) -> None:
+        if self.scope.currentText() == "selected cases":
+            self._count()
+
+    def _make_tiles(self) -> dict[str, Tile]:
+        result, tiles = self.result, {}
+        for status, (key, name, tip) in _STATUS_TILES.items():
+            if self.net or status != UNFINISHED:
+                cases = result.status == status
+                select = partial(self.select, cases, _SELECTED_AS[status])
+                name = f"{name} · {percent(float(cases.mean()))}"
+                tiles[key] = Tile(name, f"{tip} Click to select them.", select)
+                tiles[key].set_figure(f"{cases.sum():,}")
+        tiles["fitness"] = Tile("Fitness", _FITNESS)
+        tiles["fitness"].set_figure(score_text(result.fitness))
+        if isinstance(result, NetConformance):
+            tiles["precision"] = Tile("Precision", _PRECISION)
+            known = result.precision
+            tiles["precision"].set_figure("–" if known is None else score_text(known))
+        return tiles
+
+    def _count(self, *_: object) -> None:
+        self.settings["scope"] = self.scope.currentIndex()
+        status, selected = self.result.status, self.selected_cases
+        scopes = (status == DEVIATES, status == UNFINISHED, status >= 0)
+        cases = (*scopes, status < 0 if selected is None else selected)
+        scope = cases[_SCOPES.index(self.scope.currentText())]
+        self.compute(_findings, self.result, self.net, scope, then=self._show)
+
+    def _show(self, findings: "_Findings") -> None:
+        self.findings = findings
+        tips = {"Of all cases": "The share of the whole log's cases. Lower is better."}
+        self.table.set_table(findings.table, {"Of all cases": percent}, tips)
+        self.table.grid.setColumnWidth(0, max(self.width() - 330, 240))
+        if self.canvas and findings.diagram:
+            self.canvas.set_diagram(findings.diagram)
+
+    def _select_rows(self, rows: np.ndarray) -> None:
+        assert self.findings
+        deviations = self.findings.listed[rows]
+        first = self.result.deviations[deviations[0]]
+        more = f" or {len(rows) - 1:,} more" if len(rows) > 1 else ""
+        self._select_deviations(deviations, first.text + more)
+        if self.canvas:
+            at = (key for key, own in self.findings.at_node.items() if deviations[0] in own)
+            self.canvas.mark(next(at, None), centre=True)
+
+    def _select_node(self, picked: Node | Edge | None) -> None:
+        if self.findings and isinstance(picked, Node):
+            deviations = self.findings.at_node.get(picked.key, [])
+            texts = [self.result.deviations[number].text for number in deviations]
+            if deviations:
+                self._select_deviations(np.array(deviations), " or ".join(texts))
+
+    def _select_deviations(self, deviations: np.ndarray, description: str) -> None:
+        assert self.findings
+        scope = self.findings.scope
+        self.select_later(description, lambda: self.result.cases_with(deviations) & scope)
+
+
+def score_text(score: float) -> str:
+    """Three decimals, which show 1.000 only for a perfect score."""
+    return f"{min(score, 0.999) if score < 1 else score:.3f}"
+
+
+@dataclass(frozen=True, eq=False)
+class _Findings:
+    scope: np.ndarray
+    listed: np.ndarray
+    """The deviation in each row of the table."""
+    table: pa.Table
+    at_node: dict[Any, list[int]]
+    diagram: Diagram | None
+
+
+def _findings(result: Conformance, net: PetriNet | None, scope: np.ndarray) -> _Findings:
+    cases, times = result.tally(scope)
+    listed = np.argsort(-cases, kind="stable")
+    listed = listed[cases[listed] > 0] if net else listed
+    table = {
+        "Deviation" if net else "Rule": pa.array(
+            [result.deviations[n].text for n in listed], pa.string()
+        ),
+        "Cases" if net else "Broken by": cases[listed],
+        "Of all cases": cases[listed] / len(scope),
+    } | ({"Times": times[listed]} if net else {})
+    if not net:
+        return _Findings(scope, listed, pa.table(table), {}, None)
+    at_node: defaultdict[Any, list[int]] = defaultdict(list)
+    for number in listed.tolist():
+        deviation = result.deviations[number]
+        steps = zip(net.transitions, net.labels, strict=True)
+        named = [step for step, name in steps if name == deviation.activity]
+        for key in [deviation.node] if deviation.node else named or [number]:
+            at_node[key].append(number)
+    return _Findings(scope, listed, pa.table(table), at_node, _painted(result, net, at_node, cases))
+
+
+def _painted(
+    result: Conformance, net: PetriNet, at_node: dict[Any, list[int]], cases: np.ndarray
+) -> Diagram:
+    """The net with its deviations, and beside it the most frequent activities that it lacks."""
+    looks: dict[Any, dict[str, Any]] = {}
+    for key, numbers in at_node.items():
+        own = [(result.deviations[number], int(cases[number])) for number in numbers]
+        lines = "\n".join(f"{count:,} {_WORDS.get(d.kind, 'not in net')}" for d, count in own)
+        looks[key] = {
+            "label" if key in net.places else "detail": lines,
+            "fill": ("error", 0.15 + 0.55 * (own[0][1] / cases.max()) ** 0.5),
+            "outline": "error",
+            "tooltip": "\n".join(f"{d.text}: {counted(count, 'case')}" for d, count in own),
+        }
+    diagram = net_diagram(net, looks)
+    unknown = [key for key in looks if isinstance(key, int)][:_MOST_UNKNOWN_DRAWN]
+    beside = [Node(key, result.deviations[key].activity, **looks[key]) for key in unknown]
+    return replace(diagram, nodes=[*diagram.nodes, *beside])

@@ -1,0 +1,79 @@
+"""Discovering a model, and checking a log against one."""
+
+from typing import TYPE_CHECKING, Annotated, Literal
+
+from caseway.actions import Param, action
+
+if TYPE_CHECKING:
+    from caseway.model.conformance import Alignments, TokenReplay
+    from caseway.model.event_log import EventLog
+    from caseway.model.petri_net import PetriNet
+
+Budget = Annotated[
+    int,
+    Param(
+        "The most steps that the search may try for one case. A million take up to 90 MB.",
+        min=100,
+        max=100_000_000,
+        unit="steps",
+        advanced=True,
+        describe="{:,} steps".format,
+    ),
+]
+Precision = Annotated[
+    bool, Param("Also measure how little the net allows beyond what the log shows.", advanced=True)
+]
+_BUDGET = 10_000_000
+
+
+@action("Discover a Petri net", group="Discover", result_name="Net of {0}")
+def discover(
+    log: "EventLog",
+    *,
+    method: Annotated[
+        Literal["inductive", "heuristics", "alpha", "ilp"],
+        Param("The miner. Only the inductive one always gives a sound net; ILP is slow."),
+    ] = "inductive",
+    noise: Annotated[
+        float,
+        Param(
+            "How much rare behaviour to leave out. At 0 every case fits.",
+            min=0,
+            max=1,
+            only_if=("method", ("inductive", "ilp")),
+        ),
+    ] = 0.2,
+    dependency: Annotated[
+        float,
+        Param(
+            "How one-sided the order of two activities must be to link them.",
+            min=0,
+            max=1,
+            only_if=("method", ("heuristics",)),
+        ),
+    ] = 0.5,
+) -> "PetriNet":
+    """Discover a Petri net from a log. Write it as PNML or BPMN."""
+    from caseway.discovery.miners import discover_net
+
+    return discover_net(log, method, noise, dependency)
+
+
+@action("Align with a net", group="Conformance", result_name="Alignment of {0}")
+def align(
+    log: "EventLog", net: "PetriNet", *, budget: Budget = _BUDGET, precision: Precision = True
+) -> "Alignments":
+    """Find the fewest skipped and extra activities that reconcile each case with a net."""
+    from caseway.conformance import checks
+
+    return checks.align(log, net, budget, precision=precision)
+
+
+@action("Replay tokens on a net", group="Conformance", result_name="Token replay of {0}")
+def token_replay(
+    log: "EventLog", net: "PetriNet", *, budget: Budget = _BUDGET, precision: Precision = True
+) -> "TokenReplay":
+    """Count the tokens that each case misses and leaves behind. It works on unsound nets too."""
+    from caseway.conformance import checks
+
+    return checks.replay_tokens(log, net, budget, precision=precision)
