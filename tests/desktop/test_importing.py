@@ -129,7 +129,7 @@ def test_each_finding_opens_its_cases(bench):
     )
     view = bench.view("Data quality")
     for name, cases in (("negative_durations", [0, 1, 0]), ("ties", [0, 0, 1])):
-        assert view.tiles[name].figure.text() == "1 case"
+        assert view.tiles[name].figure.text() == "1"
         bench.click(view.tiles[name])
         assert bench.workspace.selection.cases.tolist() == cases
     assert view.table.model.rows.tolist() == [2, 3]

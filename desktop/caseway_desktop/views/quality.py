@@ -50,7 +50,7 @@ class QualityView(View):
         self.setLayout(
             column(
                 row((self.accounting, 1), self.skipped),
-                grid,
+                column(label("Cases affected", "section"), grid, spacing=4),
                 column(self.heading, self.meaning, spacing=2),
                 (self.table, 1),
                 margin=14,
@@ -64,9 +64,8 @@ class QualityView(View):
         self.quality, self._events = examined
         found = []
         for name, finding in self.quality.findings.items():
-            count = len(self.quality.gaps) if name == "gaps" else int(finding.cases.sum())
-            noun = "gap" if name == "gaps" else "case"
-            self.tiles[name].set_figure(counted(count, noun) if count else "None")
+            count = int(finding.cases.sum())
+            self.tiles[name].set_figure(f"{count:,}")
             found += [name] * bool(count)
         first = _SKIPPED if not self.skipped.isHidden() else next(iter(found), "")
         self._list(self.settings.get("listed", first))

@@ -2,12 +2,14 @@
 
 from functools import partial
 
+import shiboken6
 from PySide6.QtCore import QEvent, QObject, QPoint, Signal
+from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QComboBox, QWidget
 
 from caseway.formats.logs.survey import CLOCK, Survey
 from caseway_desktop.session import Session
-from caseway_desktop.widgets.controls import choice, column
+from caseway_desktop.widgets.controls import choice, column, label
 from caseway_desktop.widgets.table import Table
 
 ROLES = {
@@ -55,9 +57,8 @@ class ColumnChooser(QWidget):
         self._strip.setFixedHeight(2 * self._line)
         widest = max(map(self.fontMetrics().horizontalAdvance, ROLES.values()))
         self._header.setMinimumSectionSize(widest + 44)
-        self.setLayout(column(self._strip, (self.table, 1), spacing=2))
+        self.setLayout(column(label("Role and type of each column", "section"), self._strip, (self.table, 1), spacing=4))
         self._header.sectionResized.connect(self._place)
-        self._header.geometriesChanged.connect(self._place)
         self.table.grid.horizontalScrollBar().valueChanged.connect(self._place)
 
     def show_survey(self, survey: Survey, is_xes: bool) -> None:
@@ -79,6 +80,9 @@ class ColumnChooser(QWidget):
         assert self._survey
         return self._made(self._survey.rows.column_names.index(name))
 
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self._place()
+
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:
         if event.type() == QEvent.Type.FocusIn and not watched.property("in_view"):
             position = self._header.sectionPosition(watched.property("section"))
@@ -88,9 +92,9 @@ class ColumnChooser(QWidget):
 
     def _place(self) -> None:
         """Lists are made as their columns come into view, and one beyond for the Tab key."""
-        if not self._survey:
+        if not self._survey or not shiboken6.isValid(self._header):
             return
-        width = self._strip.width()
+        width = self.width()
         left = self.table.grid.viewport().mapTo(self, QPoint(0, 0)).x()
         first = max(self._header.logicalIndexAt(0), 0)
         for index in range(max(first - 1, 0), self._survey.rows.num_columns):

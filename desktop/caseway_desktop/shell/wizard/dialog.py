@@ -123,7 +123,8 @@ class ImportWizard(QDialog):
         if found.obstacle:
             self._say(found.obstacle, "warning")
         elif found.doubt:
-            self._say(f"{found.doubt} The roles below are a guess: check them.", "warning")
+            cause = found.doubt.partition(" The columns are:")[0]
+            self._say(f"{cause} The roles below are a guess: check them.", "warning")
         else:
             self._say("Check each key's role and type." if self._preview.is_xes else _ADVICE, "")
         self.import_button.setEnabled(not found.obstacle)

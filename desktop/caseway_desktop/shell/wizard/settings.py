@@ -78,6 +78,7 @@ class FileSettings(QWidget):
             box.setToolTip(tooltip(tip))
             arrange = row if name == "case_table_key" else column
             self._fields[name] = panel(arrange(label(text, "muted"), box, spacing=4))
+            self._fields[name].setMaximumWidth(260)
         self.lists["case_table_key"].setMinimumContentsLength(12)
         zone = self.lists["timezone"]
         zone.setEditable(True)
@@ -87,7 +88,7 @@ class FileSettings(QWidget):
             completer.setFilterMode(Qt.MatchFlag.MatchContains)
         zone.editTextChanged.connect(lambda text: self.changed.emit({"timezone": text}))
         *above, key = self._fields.values()
-        self.setLayout(row(*((field, 1) for field in above), spacing=10))
+        self.setLayout(row(*((field, 100) for field in above), None, spacing=10))
         self.more_files = button("", self._choose_more, tip="Files with the same columns")
         self.case_table = button("", self._choose_case_table, tip="A table with a row per case")
         self._joined = ElidedLabel(role="muted")

@@ -30,7 +30,7 @@ from caseway.wording import counted
 
 _SEPARATORS = ",;\t|"
 _ENCODINGS = (
-    *("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32"),
+    *("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32"),
     *("cp1252", "cp1250", "cp1251", "cp1253", "cp1254", "cp1255", "cp1256", "cp874"),
     *("cp932", "cp949", "gb18030", "big5"),
 )
@@ -101,7 +101,7 @@ def _as_utf8(source: Source, encoding: str | None) -> tuple[bytes, str]:
         raise NeedsChoice(
             f"{source.name}, line {line}: the text is not {encoding}. Name its --encoding."
         ) from None
-    encoding = codecs.lookup(encoding).name
+    encoding = "utf-8" if encoding == "ascii" else codecs.lookup(encoding).name
     if not given and not encoding.startswith("utf") and not text.isascii():
         progress.warn(
             f"{source.name} is not Unicode and was read as {encoding}. "
