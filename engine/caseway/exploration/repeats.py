@@ -14,7 +14,7 @@ _AGREEING_SHARE = 0.9
 
 
 def repeated_by(log: EventLog, column: pa.Array, *, of_cases: bool = False) -> Repeated | None:
-    """What an attribute repeats in nearly every row where it has a value, if anything."""
+    """What an attribute repeats in nearly every row, or in every row where it has a value."""
     if not (columns.is_text(column) or columns.is_number(column)):
         return None
     codes, values = columns.encode(column)
@@ -29,7 +29,7 @@ def repeated_by(log: EventLog, column: pa.Array, *, of_cases: bool = False) -> R
         named = positions_in(values, names)
         if (named >= 0).any():
             agrees = (named[codes] == own) & (own >= 0)
-            if agrees[present].mean() >= _AGREEING_SHARE:
+            if agrees[present].all() or agrees.mean() >= _AGREEING_SHARE:
                 return role
     return None
 

@@ -1,0 +1,102 @@
+import pickle
+from datetime import UTC, datetime, timedelta
+
+import pytest
+from tests.small_logs import log_of_rows
+
+import caseway
+from caseway.generation.column_plan import describe_plan
+from caseway.generation.transition_system import TransitionSystem
+
+CASES = range(40)
+STEPS = [(case, step) for case in CASES for step in range(3)]
+PEOPLE = ["Ann", "Bo", "Cy"]
+
+
+def person(case, step):
+    return "Rare Rita" if case == 0 else PEOPLE[(case + step) % 3]
+
+
+LOG = log_of_rows(
+    [(f"order-{c}", "abc"[s], 24 * c + s, 24 * c + s, person(c, s)) for c, s in STEPS],
+    attributes={
+        "task": ["abc"[s] for c, s in STEPS],
+        "user": [person(c, s) for c, s in STEPS],
+        "mail": [
+            f"{person(c, s)}@secret.example" if c == 0 else person(c, s).lower() for c, s in STEPS
+        ],
+        "order": [f"order-{c}" for c, s in STEPS],
+        "note": [f"secret call {c}" if c < 4 and s else "routine" for c, s in STEPS],
+        "four": ["secret four" if c < 4 else "other" for c, s in STEPS],
+        "five": ["five" if c < 5 else "other" for c, s in STEPS],
+        "customer": [f"secret {c}" if s else None for c, s in STEPS],
+        "due": [datetime(2024, 1, 15, tzinfo=UTC) + timedelta(c) for c, s in STEPS],
+    },
+    case_attributes={
+        "name": [f"secret person {c}" for c in CASES],
+        "parent": ["order-7"] * 40,
+        "CustomerID": [3 * c for c in CASES],
+        "policy": [4_400_000 + 977 * c for c in CASES],
+        "amount": [round(1.3**c) + 0.5 for c in CASES],
+        "channel": ["web", "shop"] * 20,
+    },
+)
+
+
+@pytest.fixture(scope="module")
+def frame():
+    return caseway.generate(LOG, cases=600).to_pandas()
+
+
+def test_no_identifier_or_rare_text_crosses_over(frame):
+    text = frame.to_csv()
+    assert "secret" not in text
+    assert "order-" not in text
+    for name in ("CustomerID", "policy"):
+        assert not set(frame[f"case:{name}"]) & set(LOG.case_attributes[name].to_pylist())
+
+
+def test_the_fitted_model_does_not_hold_them_either():
+    stored = pickle.dumps(TransitionSystem.fit(LOG, 3))
+    assert b"routine" in stored
+    assert b"secret" not in stored
+    assert b"order-" not in stored
+
+
+def test_common_text_and_plain_numbers_stay(frame):
+    assert set(frame["five"]) == {"five", "other"}
+    assert set(frame["case:channel"]) == {"web", "shop"}
+    assert set(frame["case:amount"]) <= set(LOG.case_attributes["amount"].to_pylist())
+
+
+def test_repeating_columns_follow(frame):
+    assert frame["task"].equals(frame["concept:name"])
+    assert frame["user"].equals(frame["org:resource"])
+    assert frame["order"].equals(frame["case:concept:name"])
+    assert "Rare Rita" in set(frame["user"])
+    assert set(frame.groupby("org:resource")["mail"].nunique()) == {1}
+
+
+def test_what_was_constant_in_a_case_stays_so_and_stays_distinct(frame):
+    by_case = frame.groupby("case:concept:name")
+    for name in ("customer", "five", "case:name"):
+        assert set(by_case[name].nunique()) == {1}
+    assert frame["customer"].nunique() == 600
+    assert frame["customer"].isna().equals(frame["concept:name"] == "a")
+
+
+def test_dates_move_with_the_case(frame):
+    began = frame.groupby("case:concept:name")["start_timestamp"].transform("min")
+    assert set(frame["due"] - began) == {timedelta(14)}
+
+
+def test_ids_are_new_even_for_a_synthetic_source():
+    once = caseway.generate(LOG)
+    assert not set(once.case_ids.to_pylist()) & set(caseway.generate(once).case_ids.to_pylist())
+
+
+def test_the_form_is_told_of_every_column():
+    plan = dict(zip(*describe_plan(LOG).to_pydict().values(), strict=True))
+    assert plan.keys() >= {*LOG.attributes, *LOG.case_attributes}
+    assert plan["name"] == "Every value is replaced"
+    assert plan["user"] == "Follows the new resource"
