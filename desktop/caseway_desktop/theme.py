@@ -2,6 +2,7 @@
 
 from dataclasses import asdict, dataclass
 from importlib import resources
+from pathlib import Path
 from string import Template
 
 from PySide6.QtGui import QColor, QPalette
@@ -109,8 +110,9 @@ def apply(theme: Theme) -> None:
     _current = theme
     application.setStyle("Fusion")
     application.setPalette(_palette(theme))
-    sheet = resources.files("caseway_resources").joinpath("window.qss").read_text("utf-8")
-    application.setStyleSheet(Template(sheet).substitute(asdict(theme)))
+    folder = Path(str(resources.files("caseway_resources")))
+    sheet = Template((folder / "window.qss").read_text("utf-8"))
+    application.setStyleSheet(sheet.substitute(asdict(theme), folder=folder.as_posix()))
 
 
 def _palette(theme: Theme) -> QPalette:

@@ -10,6 +10,8 @@ from caseway_desktop import theme
 from caseway_desktop.widgets.picture import LEFT, RIGHT, Picture, draw_text
 from caseway_desktop.widgets.plot import Series, draw_heading
 
+_WIDE = 480
+
 
 class BarChart(Picture):
     """Shows as many of its rows as fit, so give it the important ones first."""
@@ -35,9 +37,39 @@ class BarChart(Picture):
 
     def paint(self, painter: QPainter, area: QRectF) -> None:
         area = draw_heading(painter, area, self.title, self.series)
-        metrics = painter.fontMetrics()
+        metrics, line = painter.fontMetrics(), painter.fontMetrics().height()
         lanes = 1 if self._nested else max(len(self.series), 1)
-        height = max(metrics.height() + 5, 11 * lanes + 6)
+        could_show = self.labels[: int(area.height() / line)]
+        widest = max(map(metrics.horizontalAdvance, could_show), default=0) + 10
+        # Long names are not worth cutting in a wide chart: they go above their bars.
+        names_above = area.width() > _WIDE and widest > 0.55 * area.width()
+        height = line + 6 * lanes + 8 if names_above else max(line + 5, 11 * lanes + 6)
+        self._place_rows(painter, area, height)
+        if not (count := len(self._rows)):
+            return
+        shown = self.series[:lanes]
+        values = [" · ".join(self.value_text(s.values[n]) for s in shown) for n in range(count)]
+        value_width = max(map(metrics.horizontalAdvance, values)) + 10
+        label_width = min(widest, 0.65 * (area.width() - value_width))
+        top = max(float(series.values[:count].max()) for series in self.series) or 1
+        for index, box in enumerate(self._rows):
+            if names_above:
+                name = QRectF(box.left(), box.top(), box.width(), line)
+                box = box.adjusted(0, line - 2, 0, -2)
+                track = box.adjusted(0, 2, -value_width, -2)
+            else:
+                name = QRectF(box.left(), box.top(), label_width - 8, height)
+                track = box.adjusted(label_width, 3, -value_width, -3)
+            draw_text(painter, name, self.labels[index])
+            draw_text(painter, box, values[index], "muted", RIGHT)
+            for number, series in enumerate(self.series):
+                value, thickness = float(series.values[index]), track.height() / lanes
+                length = max(track.width() * value / top, 1.5) if value > 0 else 0
+                y = track.top() + number % lanes * thickness
+                bar = QRectF(track.left(), y, length, thickness - (lanes > 1))
+                painter.fillRect(bar, theme.colour(series.colour))
+
+    def _place_rows(self, painter: QPainter, area: QRectF, height: float) -> None:
         count = min(len(self.labels), int(area.height() / height))
         if 1 < count < len(self.labels):
             count -= 1
@@ -46,25 +78,6 @@ class BarChart(Picture):
         self._rows = [
             QRectF(area.left(), area.top() + n * height, area.width(), height) for n in range(count)
         ]
-        if not count:
-            return
-        shown = self.series[:lanes]
-        values = [" · ".join(self.value_text(s.values[n]) for s in shown) for n in range(count)]
-        value_width = max(map(metrics.horizontalAdvance, values)) + 10
-        widest = max(map(metrics.horizontalAdvance, self.labels[:count])) + 10
-        label_width = min(widest, 0.65 * (area.width() - value_width))
-        top = max(float(series.values[:count].max()) for series in self.series) or 1
-        for index, box in enumerate(self._rows):
-            name = QRectF(box.left(), box.top(), label_width - 8, height)
-            draw_text(painter, name, self.labels[index])
-            draw_text(painter, box, values[index], "muted", RIGHT)
-            track = box.adjusted(label_width, 3, -value_width, -3)
-            for number, series in enumerate(self.series):
-                value, thickness = float(series.values[index]), track.height() / lanes
-                length = max(track.width() * value / top, 1.5) if value > 0 else 0
-                y = track.top() + number % lanes * thickness
-                bar = QRectF(track.left(), y, length, thickness - (lanes > 1))
-                painter.fillRect(bar, theme.colour(series.colour))
 
     def describe(self, point: QPointF) -> str:
         if (index := self._row_at(point)) is None:

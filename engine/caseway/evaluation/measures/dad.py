@@ -1,0 +1,63 @@
+"""Data attribute distribution."""
+
+from collections.abc import Iterator
+
+import numpy as np
+import pyarrow as pa
+
+from caseway.evaluation.wasserstein import wasserstein
+from caseway.exploration.repeats import repeated_by
+from caseway.model import columns
+from caseway.model.event_log import EventLog
+from caseway.model.times import HOUR
+
+
+def shared_attributes(
+    real: EventLog, synthetic: EventLog
+) -> Iterator[tuple[str, pa.Array, pa.Array]]:
+    """Per event, each attribute of both logs that does not repeat the activity, resource or id."""
+    ours, theirs = (
+        {name: column.take(log.case) for name, column in log.case_attributes.items()}
+        | dict(log.attributes)
+        for log in (real, synthetic)
+    )
+    for name, column in ours.items():
+        if name in theirs and column.null_count < len(column) and not repeated_by(real, column):
+            yield name, column, theirs[name]
+
+
+def amounts(column: pa.Array) -> np.ndarray | None:
+    """Numbers as they are and dates in hours, with NaN where missing. None for categories."""
+    if pa.types.is_timestamp(column.type):
+        return column.cast(pa.int64()).to_numpy(zero_copy_only=False) / HOUR
+    return (
+        column.to_numpy(zero_copy_only=False).astype(float) if columns.is_number(column) else None
+    )
+
+
+def categories(first: pa.Array, second: pa.Array) -> tuple[np.ndarray, np.ndarray, pa.Array]:
+    """Both columns as codes into one list of texts."""
+    (ours, our_values), (theirs, their_values) = columns.encode(first), columns.encode(second)
+    texts = pa.concat_arrays([our_values.cast(pa.string()), their_values.cast(pa.string())])
+    shared, names = columns.encode(texts)
+    lookups = (np.append(part, columns.MISSING) for part in np.split(shared, [len(our_values)]))
+    return next(lookups)[ours], next(lookups)[theirs], names
+
+
+def attribute_distance(first: pa.Array, second: pa.Array) -> float | None:
+    """Wasserstein distance for amounts, and total variation for categories."""
+    ours, theirs = amounts(first), amounts(second)
+    if ours is not None and theirs is not None:
+        return wasserstein(ours[np.isfinite(ours)], theirs[np.isfinite(theirs)])
+    *codes, names = categories(first, second)
+    counts = [np.bincount(each[each >= 0], minlength=len(names)) for each in codes]
+    if not counts[1].any():
+        return 1.0
+    return float(np.abs(counts[0] / counts[0].sum() - counts[1] / counts[1].sum()).sum() / 2)
+
+
+def dad(real: EventLog, synthetic: EventLog) -> float | None:
+    """The distance between the two logs' values, averaged over the attributes."""
+    distances = (attribute_distance(a, b) for _, a, b in shared_attributes(real, synthetic))
+    known = [distance for distance in distances if distance is not None]
+    return float(np.mean(known)) if known else None

@@ -1,0 +1,33 @@
+"""The parts of a log that scoring works on."""
+
+import numpy as np
+
+from caseway.errors import CasewayError
+from caseway.model.event_log import EventLog
+from caseway.model.times import NO_TIME
+
+
+def sample_cases(log: EventLog, count: int, seed: int) -> EventLog:
+    if count >= log.n_cases:
+        return log
+    return log.keep_cases(np.random.default_rng(seed).permutation(log.n_cases) < count)
+
+
+def split_by_time(log: EventLog, test_share: float) -> tuple[EventLog, EventLog]:
+    """The cases that began first, and the rest. Without times, the order of the file decides."""
+    if log.n_cases < 2:
+        raise CasewayError("The log needs at least two cases: some to learn from, some to test on.")
+    learning = min(max(int(round(log.n_cases * (1 - test_share), 6)), 1), log.n_cases - 1)
+    is_early = np.zeros(log.n_cases, bool)
+    is_early[np.argsort(log.case_start, kind="stable")[:learning]] = True
+    return log.keep_cases(is_early), log.keep_cases(~is_early)
+
+
+def cut_at_end_of(real: EventLog, synthetic: EventLog) -> EventLog:
+    """Drop the events that end after the real log does. Each case keeps its first."""
+    last = real.end.max()
+    if last == NO_TIME:
+        return synthetic
+    keep = synthetic.end <= last
+    keep[synthetic.case_offsets[:-1]] = True
+    return synthetic.keep_events(keep)

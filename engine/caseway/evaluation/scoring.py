@@ -1,0 +1,38 @@
+"""Scoring synthetic logs against a real one."""
+
+from caseway import progress
+from caseway.errors import CasewayError
+from caseway.evaluation.entropies import entropies
+from caseway.evaluation.measures import DISTANCES
+from caseway.evaluation.sampling import cut_at_end_of, sample_cases
+from caseway.model.comparison import Comparison, Scores
+from caseway.model.event_log import EventLog
+from caseway.model.times import to_datetime
+
+
+def compare_logs(
+    real: EventLog, synthetic: EventLog, *, whole: bool, cut: bool, seed: int
+) -> Comparison:
+    for name, log in (("real", real), ("synthetic", synthetic)):
+        if not log.n_cases:
+            raise CasewayError(f"The {name} log has no cases to compare.")
+    if real.span and synthetic.span and synthetic.span[0] > to_datetime(real.case_start.max()):
+        progress.warn(
+            "The synthetic log starts after the last real case does, so the scores for dates "
+            "(AED, CAR) mostly measure that gap. Generate from the real log's first arrival "
+            "to compare them."
+        )
+    if cut:
+        synthetic = cut_at_end_of(real, synthetic)
+    if not whole:
+        size = min(real.n_cases, synthetic.n_cases)
+        real, synthetic = sample_cases(real, size, seed), sample_cases(synthetic, size, seed)
+    return Comparison(real, synthetic, (scores(real, synthetic),), entropies(real))
+
+
+def scores(real: EventLog, synthetic: EventLog) -> Scores:
+    distances = {}
+    for index, (key, distance) in enumerate(DISTANCES.items()):
+        with progress.stage(index / len(DISTANCES), (index + 1) / len(DISTANCES)):
+            distances[key] = distance(real, synthetic)
+    return Scores(distances, entropies(synthetic))

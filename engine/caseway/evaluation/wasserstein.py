@@ -1,0 +1,37 @@
+"""The 1-Wasserstein distance on a line, and on a week of hours."""
+
+import numpy as np
+
+from caseway.model.times import DAY, HOUR, weekday
+
+_EMPTY_DAY_COST = 23.0
+
+
+def wasserstein(first: np.ndarray, second: np.ndarray) -> float | None:
+    """How far, on average, the first sample's values must move to become the second's."""
+    if not len(first) or not len(second):
+        return None
+    samples = np.sort(first), np.sort(second)
+    points = np.sort(np.concatenate([s[np.append(True, s[1:] != s[:-1])] for s in samples]))
+    below = [np.searchsorted(sample, points[:-1], "right") / len(sample) for sample in samples]
+    return float(np.abs(below[0] - below[1]) @ np.diff(points.astype(np.float64)))
+
+
+def hour_of_week(times: np.ndarray) -> np.ndarray:
+    return weekday(times) * 24 + times % DAY // HOUR
+
+
+def week_table(times: np.ndarray) -> np.ndarray:
+    """Counts by weekday (row) and hour."""
+    return np.bincount(hour_of_week(times), minlength=7 * 24).reshape(7, 24)
+
+
+def circadian(first: np.ndarray, second: np.ndarray) -> float:
+    """The mean over weekdays of the distance between two week tables' hours."""
+    costs = []
+    for ours, theirs in zip(first, second, strict=True):
+        if ours.any() and theirs.any():
+            costs.append(np.abs(np.cumsum(ours / ours.sum() - theirs / theirs.sum())[:-1]).sum())
+        else:
+            costs.append(_EMPTY_DAY_COST if ours.any() or theirs.any() else 0.0)
+    return float(np.mean(costs))
