@@ -177,6 +177,13 @@ def test_rival_time_columns_are_asked_about(read, header):
         read(f"case,activity,{header}\nc,a,2024-03-01,2024-03-02\n")
 
 
+def test_an_unreadable_end_or_a_rounded_case_id_is_a_bad_row(read):
+    with pytest.raises(refusals.BadRows, match="column End Time: 'soon'"):
+        read("case,activity,Start Time,End Time\nc,a,2024-03-01,soon\n")
+    with pytest.raises(refusals.BadRows, match=r"line 4.*rounded by a spreadsheet"):
+        read(CLEAN.replace("\n7,", "\n1.23457E+11,"))
+
+
 def test_case_attributes_must_be_constant(read):
     log = read("case,activity,time,case:a,case:b\nc,x,2024-03-01,,1\nc,y,2024-03-02,5,2\n")
     assert log.case_attributes["a"].to_pylist() == [5]

@@ -110,6 +110,14 @@ def test_an_open_or_contradictory_order_is_asked_for(cells):
     assert parsed(*cells, day_first=True)[0].startswith("2024-03")
 
 
+def test_a_short_year_between_dashes_may_come_first():
+    with pytest.raises(CasewayError, match="--year-first"):
+        parsed("24-03-01 09:00", "24-03-15 09:00")
+    assert parsed("24-03-15", "99-01-02", year_first=True) == parsed("2024-03-15", "1999-01-02")
+    assert parsed("24-03-15", day_first=True) == parsed("2015-03-24")
+    assert parsed("24-03-99") == parsed("1999-03-24")
+
+
 def test_the_zone_applies_only_to_times_without_an_offset():
     cells = ("2024-01-15 09:00", "2024-07-15 09:00", "2024-07-15 09:00Z", "2024-10-27 02:30")
     assert parsed(*cells, timezone="europe/rome") == [

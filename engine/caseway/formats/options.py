@@ -41,6 +41,7 @@ class ImportOptions:
     ] = ()
     day_first: Annotated[bool, Param("Read 02/03/2024 as 2 March.")] = False
     month_first: Annotated[bool, Param("Read 02/03/2024 as 3 February.")] = False
+    year_first: Annotated[bool, Param("Read 24-03-02 as 2 March 2024.")] = False
     timezone: Annotated[str, Param("The zone of times without an offset, as Europe/Rome.")] = "UTC"
     decimal: Annotated[Literal["point", "comma"] | None, Param("The decimal mark.")] = None
     separator: Annotated[str | None, Param("The character between cells, or 'tab'.")] = None
@@ -61,5 +62,5 @@ class ImportOptions:
     skip_bad_rows: Annotated[bool, Param("Skip rows that cannot be read, and list them.")] = False
 
     def __post_init__(self) -> None:
-        if self.day_first and self.month_first:
-            raise CasewayError("Choose --day-first or --month-first, not both.")
+        if self.day_first + self.month_first + self.year_first > 1:
+            raise CasewayError("Choose only one of --day-first, --month-first and --year-first.")

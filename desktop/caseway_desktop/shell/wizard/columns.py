@@ -57,7 +57,14 @@ class ColumnChooser(QWidget):
         self._strip.setFixedHeight(2 * self._line)
         widest = max(map(self.fontMetrics().horizontalAdvance, ROLES.values()))
         self._header.setMinimumSectionSize(widest + 44)
-        self.setLayout(column(label("Role and type of each column", "section"), self._strip, (self.table, 1), spacing=4))
+        self.setLayout(
+            column(
+                label("Role and type of each column", "section"),
+                self._strip,
+                (self.table, 1),
+                spacing=4,
+            )
+        )
         self._header.sectionResized.connect(self._place)
         self.table.grid.horizontalScrollBar().valueChanged.connect(self._place)
 

@@ -39,10 +39,12 @@ _ENCODINGS = {
     "mac-roman": "Mac Western",
     "cp850": "DOS Western",
 }
+_UNORDERED = {"day_first": False, "month_first": False, "year_first": False}
 _ORDERS: Choices = {
-    "From the dates": {"day_first": False, "month_first": False},
-    "Day first": {"day_first": True, "month_first": False},
-    "Month first": {"day_first": False, "month_first": True},
+    "From the dates": _UNORDERED,
+    "Day first": {**_UNORDERED, "day_first": True},
+    "Month first": {**_UNORDERED, "month_first": True},
+    "Year first": {**_UNORDERED, "year_first": True},
 }
 _MARKS: Choices = {
     "From the numbers": {"decimal": None},

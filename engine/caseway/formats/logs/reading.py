@@ -60,7 +60,10 @@ def _logs_in(path: Path, options: ImportOptions) -> list[Source]:
     # Beside real tables, a .txt file is a note.
     logs = [source for source in logs if source.suffix != ".txt"] or logs
     if not logs:
-        raise CasewayError(f"{path.name} holds no event log: no {', '.join(_SUFFIXES)} file.")
+        raise CasewayError(
+            f"{path.name} is no event log and holds none. A log's name ends in one of "
+            f"{', '.join(_SUFFIXES)}."
+        )
     if others := [source.member or source.name for source in inside if source not in logs]:
         progress.warn(f"{path.name}: not read as events: {raw.listing(others, 10)}.")
     return logs

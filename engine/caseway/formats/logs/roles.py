@@ -210,6 +210,11 @@ class _Guesser:
             self._take_time("end", ends or plain)
         if not roles["start"] and not roles["end"]:
             self._unnamed_time([*named["end"], *named["time"], *named["start"]])
+        # A column called 'end time' is one even if it cannot be read, which must then be said.
+        for role in ("start", "end"):
+            plainly = [name for name in self._named(role) if "time" in name.lower()]
+            if not roles[role] and not roles.doubts:
+                self._take(role, plainly[:1])
 
     def _doubt_pair(self, starts: list[str], ends: list[str], plain: str) -> None:
         """Beside 'timestamp', an 'end' or a 'start date' may be the activity's or a contract's."""

@@ -103,7 +103,7 @@ class Cells:
 
     def times(self, name: str, rejects: Rejects) -> Times:
         reading = self._readings[name]
-        times = reading.times(self._day_first, self._options.timezone)
+        times = reading.times(self._day_first, self._options)
         rejects.add(times.bad, name, lambda row: not_a_time(reading.column[row].as_py()))
         return times
 
@@ -123,7 +123,7 @@ class Cells:
                 )
             return columns.text_column(codes, distinct)
         if type == "time":
-            times = self._readings[name].times(self._day_first, self._options.timezone)
+            times = self._readings[name].times(self._day_first, self._options)
             typed, bad = times.to_arrow(), times.bad
         else:
             typed, bad = values.converted(distinct, type, self._marks[name])

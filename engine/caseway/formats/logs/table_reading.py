@@ -5,6 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from caseway import progress
 from caseway.formats.logs import own_columns
@@ -24,6 +25,7 @@ from caseway.wording import counted
 
 CASE_LEVEL = re.compile(r"(?i:case:|\(case\) )(?=.)", re.S)
 """How pm4py and Disco mark the attributes of a case."""
+ROUNDED_ID = r"^\d([.,]\d+)?E\+\d\d$"
 
 
 def log_from_table(table: RawTable, options: ImportOptions) -> EventLog:
@@ -65,6 +67,7 @@ class TableReader:
         named = ("case", "activity", "resource", "lifecycle", "instance")
         case, activity, resource, transition, instance = buffers.side_by_side(self._names, named)
         self._require(case, "case", "the case id is empty")
+        self._reject_rounded(case)
         if not self.roles["milestone"]:
             self._require(activity, "activity", "the activity is empty")
         start, end = self._times(cells)
@@ -95,6 +98,17 @@ class TableReader:
 
     def _require(self, names: pa.Array, role: str, cause: str) -> None:
         self._rejects.add(buffers.flags(names.is_null()), "+".join(self.roles[role]), cause)
+
+    def _reject_rounded(self, case: pa.Array) -> None:
+        """A spreadsheet saves long ids as 1.23457E+11, which would merge their cases."""
+        if self._verbatim or not buffers.holding(case.dictionary, b"+").any():
+            return
+        rounded = pc.match_substring_regex(case.dictionary, ROUNDED_ID).take(case.indices)
+        self._rejects.add(
+            buffers.flags(rounded),
+            "+".join(self.roles["case"]),
+            lambda row: f"the case id {quoted(case[row].as_py())} was rounded by a spreadsheet",
+        )
 
     def _lifecycle(self) -> pa.Array | None:
         if not self._verbatim:

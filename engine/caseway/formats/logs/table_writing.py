@@ -7,7 +7,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from caseway.formats.logs import own_columns
-from caseway.formats.logs.table_reading import CASE_LEVEL
+from caseway.formats.logs.table_reading import CASE_LEVEL, ROUNDED_ID
 from caseway.formats.streams import Source
 from caseway.formats.tables import buffers, values
 from caseway.formats.tables.times import Times, iso_text
@@ -43,7 +43,12 @@ def write_log_table(log: EventLog, path: Path) -> None:
     for name, column in log.case_attributes.items():
         header = own_columns.CASE_PREFIX + own_columns.escaped(name, not name)
         table[_header(header, column, suffix)] = column.take(log.case)
-    if _needs_lifecycle(log) or any(map(_has_loose_ends, (*first[:3], *table.values()))):
+    looks_rounded = pc.any(pc.match_substring_regex(log.case_ids, ROUNDED_ID)).as_py()
+    if (
+        _needs_lifecycle(log)
+        or looks_rounded
+        or any(map(_has_loose_ends, (*first[:3], *table.values())))
+    ):
         table[own_columns.LIFECYCLE] = columns.text_column(log.lifecycle, log.lifecycles)
     if suffix == ".parquet" and (log.start_offset.any() or log.end_offset.any()):
         table |= dict(zip(own_columns.OFFSETS, (pa.array(side[1]) for side in sides), strict=True))

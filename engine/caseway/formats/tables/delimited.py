@@ -60,7 +60,7 @@ def read_delimited(
     raw.check_width(source.name, width)
     skipped_lines = last_line if has_header else first_line - 1
     rest = _after_lines(content, skipped_lines)
-    columns, is_regular = _columns(source, rest, separator, width)
+    columns, is_regular = _columns(source, rest, separator, width, skipped_lines)
 
     @cache
     def survey() -> tuple[np.ndarray, tuple[BadRow, ...]]:
@@ -179,7 +179,7 @@ def _after_lines(content: bytes, count: int) -> memoryview:
 
 
 def _columns(
-    source: Source, body: memoryview, separator: str, width: int
+    source: Source, body: memoryview, separator: str, width: int, skipped_lines: int
 ) -> tuple[tuple[pa.ChunkedArray, ...], bool]:
     """Every cell as text, and whether each line was seen to be one row of the right width."""
     names = [str(place) for place in range(width)]
@@ -208,7 +208,7 @@ def _columns(
             ),
         )
     except pa.ArrowInvalid as error:
-        _lines_and_malformed(source, body, separator, width, 0)
+        _lines_and_malformed(source, body, separator, width, skipped_lines)
         raise CasewayError(f"{source.name} cannot be read as a table: {error}") from None
     # Arrow lets a quotation mark that is never closed swallow the rows after it.
     spans_lines = has_quotes and any(
@@ -234,8 +234,10 @@ def _lines_and_malformed(
             if first % 2**16 == 0:
                 progress.checkpoint()
     except csv.Error as error:
-        raise CasewayError(
-            f"{source.name}, line {last + 1 + skipped_lines}: a quotation mark is out of place or "
-            f"never closed, so the rows cannot be told apart ({error}). The file may be truncated."
-        ) from None
+        cause = (
+            f"the row is longer than the limit of {_BLOCK // 2**20} MB, or a quotation mark is open"
+            if "limit" in str(error)
+            else "a quotation mark is out of place or never closed; the file may be truncated"
+        )
+        raise CasewayError(f"{source.name}, line {last + 1 + skipped_lines}: {cause}.") from None
     return np.array(lines, np.int64), tuple(malformed)

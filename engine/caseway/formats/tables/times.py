@@ -1,7 +1,7 @@
 """Columns of times in any usual spelling, each decided from the whole column."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import tzinfo
 from functools import cache
 
@@ -52,7 +52,7 @@ class Times:
 def parse_times(column: Column, options: ImportOptions, where: str) -> Times:
     """Text, numbers or Arrow times. `where` names file and column if the order must be asked."""
     reading = TimeReading(column)
-    return reading.times(day_comes_first({where: reading}, options), options.timezone)
+    return reading.times(day_comes_first({where: reading}, options), options)
 
 
 class TimeReading:
@@ -79,10 +79,20 @@ class TimeReading:
     def readable(self) -> np.ndarray:
         return (self.day_first != NO_TIME) | (self.month_first != NO_TIME)
 
-    def times(self, day_first: bool, timezone: str) -> Times:
+    def with_years_first(self) -> "TimeReading":
+        """The column with a century before each date such as 24-03-02."""
+        text = self.column.cast(pa.string())
+        for century, years in (("19", "69|[7-9]\\d"), ("20", "\\d\\d")):
+            date = rf"^\s*((?:{years})[-/.]\d\d?[-/.]\d\d?(?:\D|$))"
+            text = pc.replace_substring_regex(text, date, rf"{century}\1")
+        return TimeReading(text)
+
+    def times(self, day_first: bool, options: ImportOptions) -> Times:
+        if options.year_first and self.has_short_years:
+            return self.with_years_first().times(day_first, replace(options, year_first=False))
         wall = self.day_first if day_first else self.month_first
         known = (wall >= _WALL_RANGE[0]) & (wall < _WALL_RANGE[1])
-        zone: tzinfo = zones.zone_named(timezone)
+        zone: tzinfo = zones.zone_named(options.timezone)
         offset = np.where(known, self.offset, 0).astype(np.int16)
         naive, instants = offset == _NO_OFFSET, offset == _TO_ZONE
         offset[naive] = zones.offsets_at_wall_times(wall[naive], zone)
@@ -190,6 +200,10 @@ def day_comes_first(readings: Mapping[str, TimeReading], options: ImportOptions)
     for where, reading in readings.items():
         if reading.day_first is reading.month_first:
             continue
+        if reading.has_short_years:
+            if options.year_first:
+                continue
+            _refuse_if_year_may_be_first(where, reading)
         as_day, as_month = reading.day_first != NO_TIME, reading.month_first != NO_TIME
         for verdict, rows in (
             ("day", as_day & ~as_month),
@@ -211,6 +225,17 @@ def day_comes_first(readings: Mapping[str, TimeReading], options: ImportOptions)
             + advice
         )
     return "month" not in examples
+
+
+def _refuse_if_year_may_be_first(where: str, reading: TimeReading) -> None:
+    """With dashes, as in 24-03-02, the year comes first about as often as last."""
+    dashed = buffers.flags(pc.match_substring_regex(reading.column, r"^\s*\d\d-\d\d-\d\d(\D|$)"))
+    if dashed.any() and reading.with_years_first().readable[dashed].all():
+        raise NeedsDayOrder(
+            f"{where}: dates such as {quoted(reading.column[int(dashed.argmax())].as_py())} are "
+            "ambiguous; day, month or year may come first. Choose the order with --day-first, "
+            "--month-first or --year-first."
+        )
 
 
 @cache

@@ -105,6 +105,9 @@ def odd_one_out(values: pa.Array, name: str) -> str | None:
     digits = buffers.flags(pc.match_substring_regex(sample, r"^\+?[0-9]+$"))
     amounts = buffers.flags(pc.match_substring_regex(sample, _WITH_UNIT))
     odd = ~plain & ~digits
+    # Whole numbers and a word, such as staff numbers and 'System', are names.
+    if not (plain & buffers.holding(sample, b".,")).any():
+        odd &= buffers.flags(pc.match_substring_regex(sample, r"\p{Nd}"))
     if odd.any() and (plain | amounts).mean() > 0.6:
         return sample[int(odd.argmax())].as_py()
     return None

@@ -11,6 +11,7 @@ import pyarrow.compute as pc
 from caseway import progress
 from caseway.errors import CasewayError
 from caseway.formats import streams
+from caseway.formats.options import ImportOptions
 from caseway.formats.tables import buffers
 from caseway.formats.tables.times import TimeReading, iso_text
 from caseway.model.artifact import TabularArtifact
@@ -44,7 +45,7 @@ def write_table(table: pa.Table, path: Path) -> None:
 def as_text(column: pa.Array) -> pa.Array:
     """Each value as text that reads back the same."""
     if pa.types.is_timestamp(column.type):
-        times = TimeReading(column).times(True, "UTC")
+        times = TimeReading(column).times(True, ImportOptions())
         return iso_text(times.utc, times.offset)
     if pa.types.is_floating(column.type):
         text = pc.if_else(pc.is_nan(column), None, column).cast(pa.string())
