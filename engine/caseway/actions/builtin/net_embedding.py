@@ -1,0 +1,309 @@
+"""Embedding, clustering, searching and classifying nets."""
+
+from dataclasses import replace
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any, Literal
+
+from caseway.actions import DeviceChoice, Param, Seed, action
+from caseway.errors import CasewayError
+
+if TYPE_CHECKING:
+    from caseway.model.embedding import NetEmbedding
+    from caseway.model.embedding_results import (
+        Classification,
+        ClusterExplanation,
+        NetRanking,
+        Ranking,
+        Sweep,
+    )
+    from caseway.model.petri_net import NetCollection, PetriNet
+
+GROUP = "Compare nets"
+_MOST_SUGGESTIONS = 2000
+_TRAINED = ("method", ("petrinet2vec",))
+_Methods = Literal["petrinet2vec", "structural"]
+
+Method = Annotated[
+    _Methods,
+    Param("petrinet2vec learns from tasks that follow each other; structural counts structure."),
+]
+MethodIfNeeded = Annotated[
+    _Methods | None,
+    Param("How to make the vectors.", unset="The embedding's own, or petrinet2vec", advanced=True),
+]
+MinClusterSize = Annotated[
+    int | None,
+    Param("The fewest nets in a cluster.", "Smallest cluster", 2, unset="4, or 2 below 24 nets"),
+]
+IgnoreLabels = Annotated[
+    bool,
+    Param("Match by shape alone.", "Ignore task names", only_if=("method", ("structural",))),
+]
+Silent = Annotated[
+    Literal["shared", "distinct"],
+    Param(
+        "Whether silent steps share one name or are told apart by their ids.",
+        "Names of silent steps",
+        advanced=True,
+        only_if=_TRAINED,
+    ),
+]
+Context = Annotated[
+    int,
+    Param(
+        "How many earlier tasks predict the next.", min=1, max=10, advanced=True, only_if=_TRAINED
+    ),
+]
+LabelTable = Annotated[
+    Path | None,
+    Param(
+        "A table with a column of net names and one for each label.", "Label table", unset="None"
+    ),
+]
+Pattern = Annotated[
+    str | None,
+    Param(
+        "Where the names hold labels, as in order_{region}_*, or a regular expression with groups.",
+        "Labels in the names",
+        unset="None",
+    ),
+]
+Count = Annotated[int, Param("How many matches to list.", min=1)]
+
+
+def _net_names(nets: Any) -> list[str]:
+    names = getattr(nets, "collection", nets).names
+    return list(names) if len(names) <= _MOST_SUGGESTIONS else []
+
+
+def _task_names(nets: Any) -> list[str]:
+    tasks = getattr(nets, "tasks", None)
+    return tasks.names.to_pylist() if tasks and len(tasks) <= _MOST_SUGGESTIONS else []
+
+
+def _labels(nets: Any, table: Path | None, pattern: str | None) -> dict[str, Any]:
+    """The labels that the nets have, and those that the user now gives."""
+    known = dict(getattr(nets, "labels", {}))
+    if table or pattern:
+        from caseway.embedding.labels import labels_for
+
+        known |= labels_for(getattr(nets, "collection", nets).names, table, pattern)
+    return known
+
+
+def _embedded(nets: Any, method: str | None, seed: int, device: str) -> "NetEmbedding":
+    """The embedding itself if it is one by that method, and else a new one."""
+    from caseway.embedding.nets import vectorised
+
+    if hasattr(nets, "vectors") and method in (None, nets.method):
+        return nets
+    collection = getattr(nets, "collection", nets)
+    return vectorised(collection, method or "petrinet2vec", seed=seed, device=device)
+
+
+@action("Embed and cluster nets", group=GROUP, result_name="Embedding of {0}")
+def embed_nets(
+    folder: "NetCollection",
+    *,
+    method: Method = "petrinet2vec",
+    ignore_labels: IgnoreLabels = False,
+    dimension: Annotated[
+        int | None,
+        Param("The length of each vector.", min=2, max=512, unset="8, or 128 for structural"),
+    ] = None,
+    min_cluster_size: MinClusterSize = None,
+    labels: LabelTable = None,
+    pattern: Pattern = None,
+    silent: Silent = "shared",
+    context: Context = 1,
+    negatives: Annotated[
+        int,
+        Param("Noise tasks for each real one.", min=1, max=50, advanced=True, only_if=_TRAINED),
+    ] = 5,
+    steps: Annotated[
+        int, Param("Training steps.", min=10, max=100_000, advanced=True, only_if=_TRAINED)
+    ] = 300,
+    seed: Seed = 0,
+    device: DeviceChoice = "auto",
+) -> "NetEmbedding":
+    """Give each net a vector, so that similar nets lie close together, and find the clusters."""
+    from caseway.embedding.nets import embed
+
+    return embed(
+        folder,
+        method,
+        min_cluster_size,
+        _labels(folder, labels, pattern),
+        dimension=dimension,
+        ignore_labels=ignore_labels,
+        distinct_silent=silent == "distinct",
+        context=context,
+        negatives=negatives,
+        steps=steps,
+        seed=seed,
+        device=device,
+    )
+
+
+@action("Change clusters or labels", group=GROUP, result_name="{0}, regrouped")
+def regroup_nets(
+    nets: "NetEmbedding | NetCollection",
+    *,
+    min_cluster_size: MinClusterSize = None,
+    labels: LabelTable = None,
+    pattern: Pattern = None,
+    method: MethodIfNeeded = None,
+    seed: Seed = 0,
+    device: DeviceChoice = "auto",
+) -> "NetEmbedding":
+    """Cluster the same vectors again, or attach labels to colour and explain the clusters."""
+    from caseway.embedding.nets import clustered
+
+    known = _labels(nets, labels, pattern)
+    earlier = getattr(nets, "clusters", None)
+    size = min_cluster_size or (earlier.min_size if earlier else None)
+    return clustered(replace(_embedded(nets, method, seed, device), labels=known), size)
+
+
+@action("Explain the clusters", group=GROUP, result_name="Clusters of {0}")
+def explain_clusters(
+    nets: "NetEmbedding | NetCollection",
+    *,
+    labels: LabelTable = None,
+    pattern: Pattern = None,
+    method: MethodIfNeeded = None,
+    seed: Seed = 0,
+    device: DeviceChoice = "auto",
+) -> "ClusterExplanation":
+    """Grow a decision tree that tells the clusters apart, by labels or else by structure."""
+    from caseway.embedding.nets import clustered, explained
+
+    known = _labels(nets, labels, pattern)
+    embedding = replace(_embedded(nets, method, seed, device), labels=known)
+    found = (explained if embedding.clusters else clustered)(embedding).explanation
+    if found is None:
+        raise CasewayError("The nets form fewer than two clusters, so there is nothing to explain.")
+    return found
+
+
+@action("Find similar nets", group=GROUP, result_name="Similar nets in {0}")
+def similar_nets(
+    nets: "NetEmbedding | NetCollection",
+    *,
+    to: Annotated[str, Param("The name of one of the nets.", "Similar to", suggest=_net_names)],
+    count: Count = 10,
+    method: MethodIfNeeded = None,
+    seed: Seed = 0,
+    device: DeviceChoice = "auto",
+) -> "NetRanking":
+    """Rank the other nets by cosine similarity to one of them."""
+    from caseway.embedding.nets import ranked_nets
+
+    return ranked_nets(_embedded(nets, method, seed, device), to, count)
+
+
+@action("Match a new net", group=GROUP, result_name="Matches for {1}")
+def match_net(
+    nets: "NetEmbedding | NetCollection",
+    net: "PetriNet",
+    *,
+    count: Count = 10,
+    method: MethodIfNeeded = None,
+    seed: Seed = 0,
+    device: DeviceChoice = "auto",
+) -> "NetRanking":
+    """Embed a net without retraining, and rank the known nets by similarity to it."""
+    from caseway.embedding.nets import ranked_nets
+
+    return ranked_nets(_embedded(nets, method, seed, device), net, count)
+
+
+@action("Embed further nets", group=GROUP, result_name="{1}, placed")
+def embed_further_nets(
+    nets: "NetEmbedding | NetCollection",
+    further: "NetCollection",
+    *,
+    method: MethodIfNeeded = None,
+    seed: Seed = 0,
+    device: DeviceChoice = "auto",
+) -> "NetEmbedding":
+    """Give new nets vectors without retraining, and each the cluster of its nearest known net."""
+    from caseway.embedding.nets import clustered, placed
+
+    embedding = _embedded(nets, method, seed, device)
+    return placed(embedding if embedding.clusters else clustered(embedding), further)
+
+
+@action("Find similar tasks", group=GROUP, result_name="Similar tasks in {0}")
+def similar_tasks(
+    nets: "NetEmbedding | NetCollection",
+    *,
+    to: Annotated[str, Param("The name of a task.", "Similar to", suggest=_task_names)],
+    count: Count = 10,
+    method: MethodIfNeeded = None,
+    seed: Seed = 0,
+    device: DeviceChoice = "auto",
+) -> "Ranking":
+    """Rank the other tasks by how alike their surroundings are to those of one task."""
+    from caseway.embedding.nets import ranked
+
+    return ranked(_embedded(nets, method, seed, device).tasks, to, count)
+
+
+@action("Classify nets", group=GROUP, result_name="Classification of {0}")
+def classify_nets(
+    nets: "NetEmbedding | NetCollection",
+    *,
+    labels: LabelTable = None,
+    pattern: Pattern = None,
+    classifier: Annotated[
+        Literal["knn", "linear"], Param("The nearest neighbours' vote, or a linear model.")
+    ] = "knn",
+    neighbours: Annotated[
+        int, Param("How many neighbours vote.", min=1, only_if=("classifier", ("knn",)))
+    ] = 1,
+    folds: Annotated[int, Param("The parts that are held out in turn.", min=2, max=1000)] = 5,
+    method: MethodIfNeeded = None,
+    seed: Seed = 0,
+    device: DeviceChoice = "auto",
+) -> "Classification":
+    """Measure by cross-validation how well each label can be told from the vectors."""
+    from caseway.embedding.classification import classify
+
+    known = _labels(nets, labels, pattern)
+    embedding = replace(_embedded(nets, method, seed, device), labels=known)
+    return classify(embedding, classifier, neighbours, folds, seed)
+
+
+@action("Sweep dimensions and cluster sizes", group=GROUP, result_name="Sweep of {0}")
+def sweep_clusters(
+    folder: "NetCollection",
+    *,
+    method: Method = "petrinet2vec",
+    ignore_labels: IgnoreLabels = False,
+    dimension: Annotated[
+        tuple[int, ...], Param("A vector length to try.", "Dimensions", 2, 512)
+    ] = (4, 8, 16, 32),
+    min_cluster_size: Annotated[
+        tuple[int, ...], Param("A smallest cluster to try.", "Smallest clusters", 2)
+    ] = (2, 3, 4, 5, 6),
+    runs: Annotated[int, Param("Seeds to average over.", min=1, max=100, only_if=_TRAINED)] = 3,
+    silent: Silent = "shared",
+    context: Context = 1,
+    seed: Seed = 0,
+    device: DeviceChoice = "auto",
+) -> "Sweep":
+    """Find the mean silhouette for each pair of vector length and smallest cluster."""
+    from caseway.embedding.nets import sweep
+
+    return sweep(
+        folder,
+        method,
+        dimension,
+        min_cluster_size,
+        range(seed, seed + runs),
+        ignore_labels=ignore_labels,
+        distinct_silent=silent == "distinct",
+        context=context,
+        device=device,
+    )

@@ -1,0 +1,61 @@
+"""The vector of a document, given trained words.
+
+With the words fixed the loss is strictly convex in the document's vector, so it has one answer,
+which Newton's method finds. A copy of a training document therefore gets that document's vector.
+"""
+
+import numpy as np
+
+from caseway import progress
+from caseway.embedding.examples import DOCUMENT_DECAY, Examples, drawn_negatives
+from caseway.model.embedding import WordModel
+
+_SITUATIONS_AT_ONCE = 600
+_MOST_ITERATIONS = 100
+_SETTLED = 2e-3
+"""The largest change in a score after which the next step would be lost in rounding."""
+
+
+def infer(examples: Examples, model: WordModel, start: np.ndarray | None = None) -> np.ndarray:
+    """Each document's vector; zero for one without examples. A `start` only saves time."""
+    assert examples.document is not None
+    vectors = np.zeros((examples.n_documents, model.outputs.shape[1]), np.float32)
+    offsets = examples.document_offsets
+    filled = np.flatnonzero(np.diff(offsets))
+    cuts = np.flatnonzero(np.diff(offsets[filled] // _SITUATIONS_AT_ONCE)) + 1
+    for documents in np.split(filled, cuts) if len(filled) else ():
+        progress.report(documents[0] / examples.n_documents, "Settling vectors")
+        whole = len(documents) == examples.n_documents
+        part = examples if whole else examples.of_documents(documents)
+        vectors[documents] = _solve(part, model, (vectors if start is None else start)[documents])
+    return vectors
+
+
+def _solve(examples: Examples, model: WordModel, start: np.ndarray) -> np.ndarray:
+    negatives, odds = drawn_negatives(model.noise, 0.5)
+    words = np.union1d(negatives, examples.targets.indices)
+    noise = np.zeros(len(words))
+    noise[np.searchsorted(words, negatives)] = odds
+    outputs = model.outputs[words].astype(np.float64)
+    share = examples.share[:, None]
+    real = examples.targets[:, words].toarray() * (model.weight * share)
+    total = real + real.sum(1, keepdims=True) * noise
+    from_context = (examples.context @ model.inputs) @ outputs.T * share
+    firsts, owner = examples.document_offsets[:-1], examples.document
+    seen = np.add.reduceat(real, firsts)
+    ridge = DOCUMENT_DECAY * np.eye(outputs.shape[1])
+    vectors = start.astype(np.float64)
+    for _ in range(_MOST_ITERATIONS):
+        scores = (vectors @ outputs.T)[owner] * share + from_context
+        believed = 0.5 + 0.5 * np.tanh(0.5 * scores)
+        expected = believed * total
+        gradient = (np.add.reduceat(expected, firsts) - seen) @ outputs + DOCUMENT_DECAY * vectors
+        curvature = np.add.reduceat(expected * (1 - believed) * share, firsts)
+        hessian = (outputs.T * curvature[:, None]) @ outputs + ridge
+        move = np.linalg.solve(hessian, gradient[..., None])[..., 0]
+        # A logistic loss is sure to fall if the step is shortened by this much.
+        reach = np.abs(move @ outputs.T).max(1, keepdims=True) + 1e-12
+        vectors -= move * np.log1p(reach) / reach
+        if reach.max() < _SETTLED:
+            break
+    return vectors
