@@ -13,7 +13,6 @@ from caseway_desktop.widgets.graph.layout import Layout, Skeleton, lay_out
 from caseway_desktop.widgets.graph.scene import Scene, skeleton_of
 from caseway_desktop.widgets.picture import CENTRE, Picture, draw_text
 
-_READABLE_SCALE = 0.66
 _ZOOM_STEP = 1.25
 _REMEMBERED_LAYOUTS = 40
 _PAN_KEYS: dict[int, tuple[int, int]] = {
@@ -29,6 +28,8 @@ class GraphCanvas(Picture):
     """The Node or Edge that was clicked, or None for the background."""
     shown = Signal()
     """A new scene is on the screen."""
+    readable_scale = 0.66
+    """A diagram opens no smaller than this, even if it then does not fit."""
 
     def __init__(self, jobs: Jobs, name: str) -> None:
         super().__init__(name)
@@ -207,7 +208,10 @@ class GraphCanvas(Picture):
     def _frame_start(self) -> None:
         """Show all of it if that is readable, and else its beginning at a readable size."""
         if self.scene and self.scene.boxes:
-            bounds, scale = self.scene.bounds, max(self._fitting_scale(self.scene), _READABLE_SCALE)
+            bounds, scale = (
+                self.scene.bounds,
+                max(self._fitting_scale(self.scene), self.readable_scale),
+            )
             across = self.scene.diagram.direction == "LR"
             first = min(self.scene.boxes, key=QRectF.left if across else QRectF.top).center()
             x = _clamped(first.x(), bounds.left(), bounds.right(), self.width() / scale)
