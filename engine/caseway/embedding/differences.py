@@ -122,4 +122,5 @@ def _unmatched(ours: _Graph, theirs: _Graph, partner: dict[int, int]) -> Differe
         for (source, target), weight in ours.arcs.items()
         if theirs.arcs.get((partner.get(source, -1), partner.get(target, -1))) != weight
     )
-    return Differences(tuple(nodes), tuple(arcs))
+    partners = {ours.ids[node]: theirs.ids[other] for node, other in partner.items()}
+    return Differences(tuple(nodes), tuple(arcs), partners)

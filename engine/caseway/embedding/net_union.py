@@ -2,10 +2,9 @@
 
 from collections.abc import Sequence
 from functools import cached_property
+from typing import Any
 
 import numpy as np
-from scipy import sparse
-from scipy.sparse.csgraph import connected_components
 
 from caseway.model import segments
 from caseway.model.petri_net import PetriNet
@@ -39,8 +38,11 @@ class NetUnion:
         return [label or f"(silent {id})" for label, id in zip(self.labels, ids, strict=True)]
 
     @cached_property
-    def follows(self) -> sparse.csr_array:
+    def follows(self) -> Any:
         """For two transitions, the number of places that lead from the first to the second."""
+        # SciPy is imported late, since the window compares nets and must start quickly.
+        from scipy import sparse
+
         shape = (self.n_transitions, self.n_places)
         fills, empties = (
             sparse.csr_array((np.ones(len(arcs)), (arcs[:, 0], arcs[:, 1])), shape)
@@ -51,6 +53,8 @@ class NetUnion:
     @cached_property
     def in_loop(self) -> np.ndarray:
         """For each transition, whether a path leads from it back to it."""
+        from scipy.sparse.csgraph import connected_components
+
         _, component = connected_components(self.follows, connection="strong")
         return (np.bincount(component)[component] > 1) | (self.follows.diagonal() > 0)
 

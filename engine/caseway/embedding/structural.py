@@ -4,7 +4,6 @@ import hashlib
 from collections.abc import Iterator, Sequence
 
 import numpy as np
-from scipy import sparse
 
 from caseway import progress
 from caseway.embedding.net_union import NetUnion, coded
@@ -118,6 +117,8 @@ def _spread(owner: np.ndarray, piece: np.ndarray, shape: tuple[int, ...]) -> np.
 
 def task_vectors(nets: Sequence[PetriNet], vectors: np.ndarray) -> tuple[list[str], np.ndarray]:
     """Each task as the mean of the nets that have it, plus its neighbours' names in them."""
+    from scipy import sparse
+
     union = NetUnion(nets)
     task, names = coded(union.task_names())
     has = sparse.csr_array(

@@ -1,6 +1,6 @@
 """What is learned from vectors: rankings, classifier scores, explanations and sweeps."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from typing import Any, ClassVar
 
@@ -47,6 +47,8 @@ class Differences:
 
     nodes: tuple[str, ...]
     arcs: tuple[tuple[str, str], ...]
+    partners: Mapping[str, str]
+    """For each node that has one, its counterpart in the other net."""
 
 
 @dataclass(frozen=True, eq=False)

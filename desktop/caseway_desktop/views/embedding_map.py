@@ -1,0 +1,121 @@
+"""Any embedding as a scatter, with the selected items or one item's neighbours listed."""
+
+import numpy as np
+import pyarrow as pa
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QSplitter, QWidget
+
+from caseway.model.embedding import Embedding, cluster_name
+from caseway.workspace.workspace import Item
+from caseway_desktop.view import View, ViewContext
+from caseway_desktop.widgets.controls import ElidedLabel, column, panel
+from caseway_desktop.widgets.embedding_map import EmbeddingMap
+from caseway_desktop.widgets.table import Table
+
+NEIGHBOURS = 20
+FORMATS = {"Similarity": "{:.4f}".format, "Cluster": cluster_name, "Silhouette": "{:.2f}".format}
+TIPS = {
+    "Similarity": "The cosine of the two vectors, from −1 to 1. Higher is more alike.",
+    "Silhouette": "How well it fits its own cluster, from −1 to 1. Higher is better.",
+}
+
+
+def one_above(upper: QWidget, lower: QWidget, share: int) -> QSplitter:
+    """Two panes to resize, of which the upper starts with `share` percent."""
+    splitter = QSplitter(Qt.Orientation.Vertical, childrenCollapsible=False)
+    for part in (upper, lower):
+        splitter.addWidget(panel(column(part, margin=10)))
+    splitter.setSizes([100 * share, 100 * (100 - share)])
+    return splitter
+
+
+def item_table(embedding: Embedding) -> pa.Table:
+    facts = {embedding.noun.capitalize(): embedding.names}
+    if (clusters := embedding.clusters) is not None:
+        facts["Cluster"] = clusters.of_item
+        facts["Silhouette"] = pa.array(clusters.silhouettes, from_pandas=True)
+    return pa.table(
+        facts
+        | {
+            f"{k} (label)" if k in facts or k in FORMATS else k: v
+            for k, v in embedding.labels.items()
+        }
+    )
+
+
+def holds_cases(view: View) -> bool:
+    """Whether the items of a view's embedding are the cases of its log, in order."""
+    log = view.log_item.artifact if view.log_item else None
+    is_per_case = view.artifact.name_column == "case_id"
+    return log is not None and is_per_case and log.n_cases == len(view.artifact)
+
+
+class EmbeddingView(View):
+    title = "Similarity map"
+    accepts = ("Embedding",)
+    order = 10
+
+    @classmethod
+    def shows(cls, item: Item) -> bool:
+        return super().shows(item) and not item.is_a(["NetEmbedding"])
+
+    def __init__(self, context: ViewContext) -> None:
+        super().__init__(context)
+        self.embedding = self.shown_embedding()
+        self.map = EmbeddingMap(self, self.embedding)
+        self.map.scatter.picked.connect(self._pick)
+        self.map.scatter.selected.connect(self._select)
+        self._listed = np.zeros(0, int)
+        self.heading = ElidedLabel(role="section")
+        self.table = Table(self.session, self.item.name, self.embedding.noun)
+        self.table.toolbar.insertWidget(0, self.heading, 2)
+        self.table.activated.connect(lambda row: self._pick(int(self._listed[row])))
+        self.table.picked.connect(lambda rows: self.map.scatter.ring(*self._listed[rows[:50]]))
+        self._everything = item_table(self.embedding)
+        self._list(None, "")
+        self.setLayout(column(one_above(self.map, self.table, 66)))
+
+    def shown_embedding(self) -> Embedding:
+        return self.artifact
+
+    def show_selection(self) -> None:
+        if holds_cases(self):
+            self._list(self.selected_cases, "Selected")
+
+    def _select(self, mask: np.ndarray | None, description: str) -> None:
+        if holds_cases(self):
+            self.select(mask, description)
+        self._list(mask, description)
+
+    def _list(self, mask: np.ndarray | None, description: str) -> None:
+        self.map.scatter.set_selection(mask)
+        self.map.scatter.ring()
+        self._listed = np.arange(len(self.embedding))
+        self.table.set_table(self._everything, FORMATS, TIPS)
+        self.table.show_only(mask)
+        hint = f"Click a {self.embedding.noun} to list those most like it"
+        self.heading.setText(hint if mask is None else description)
+
+    def _pick(self, item: int) -> None:
+        def show(found: tuple[np.ndarray, np.ndarray]) -> None:
+            self._listed, similarities = found
+            listed = self._everything.take(self._listed).add_column(1, "Similarity", [similarities])
+            self.table.set_table(listed, FORMATS, TIPS)
+            self.heading.setText(f"Most like {self.embedding.names[item].as_py()}")
+
+        self.map.scatter.ring(item)
+        vector = self.embedding.vectors[item]
+        self.compute(self.embedding.nearest, vector, NEIGHBOURS, item, then=show, key="nearest")
+
+
+class TaskMapView(EmbeddingView):
+    title = "Tasks"
+    accepts = ("NetEmbedding",)
+    order = 40
+
+    @classmethod
+    def shows(cls, item: Item) -> bool:
+        return item.is_a(cls.accepts)
+
+    def shown_embedding(self) -> Embedding:
+        return self.artifact.tasks

@@ -1,0 +1,147 @@
+"""Heat maps of similarities, of a classifier's confusions and of a sweep."""
+
+import numpy as np
+from PySide6.QtWidgets import QGridLayout
+
+from caseway.model.embedding import NOISE, Embedding, NetEmbedding
+from caseway.model.embedding_results import Classification, Confusion, Sweep
+from caseway.wording import counted, number, percent
+from caseway_desktop.view import View, ViewContext
+from caseway_desktop.widgets.controls import (
+    STRETCH,
+    ElidedLabel,
+    button,
+    choice,
+    column,
+    label,
+    panel,
+    row,
+    scrolling,
+)
+from caseway_desktop.widgets.heat_map import HeatMap, Matrix
+
+_MOST_TASKS, _MOST_NETS = 500, 2000
+
+
+def _by_cluster(embedding: Embedding, most: int) -> tuple[np.ndarray, np.ndarray]:
+    """Items in order of cluster, noise last, evenly thinned; and their clusters."""
+    clusters = embedding.clusters.of_item if embedding.clusters else np.zeros(len(embedding), int)
+    order = np.lexsort((clusters, clusters == NOISE))[:: (len(embedding) - 1) // most + 1 or 1]
+    return order, clusters[order]
+
+
+def _similarities(embedding: NetEmbedding, with_nets: bool) -> tuple[str, Matrix]:
+    tasks = embedding.tasks
+    others = embedding if with_nets else tasks
+    rows, _ = _by_cluster(tasks, _MOST_TASKS)
+    columns, clusters = _by_cluster(others, _MOST_NETS if with_nets else _MOST_TASKS)
+    firsts = np.flatnonzero(np.diff(clusters, prepend=NOISE - 1)).tolist() if with_nets else []
+    groups = [(at, "None" if clusters[at] == NOISE else str(clusters[at])) for at in firsts]
+    values = tasks.directions[rows] @ others.directions[columns].T
+    names = (tasks.names.take(rows).to_pylist(), others.names.take(columns).to_pylist())
+    title = "Tasks against nets, by the nets' cluster" if with_nets else "Tasks against tasks"
+    if values.size < len(tasks) * len(others):
+        title += f" (a sample: {len(rows):,} by {len(columns):,})"
+    limits = (-1 if values.min(initial=0) < -0.2 else 0, 1)
+    return title, Matrix(values, *names, limits, groups=groups if len(groups) > 1 else ())
+
+
+class SimilarityView(View):
+    title = "Heat maps"
+    accepts = ("NetEmbedding",)
+    order = 50
+
+    def __init__(self, context: ViewContext) -> None:
+        super().__init__(context)
+        self.map = HeatMap("Similarities")
+        self.subject = choice(
+            ["Task and task", "Task and net"], self._load, self.settings.get("subject", 0)
+        )
+        self.subject.setAccessibleName("What to compare")
+        self.reading = ElidedLabel(role="muted")
+        export = button("Export…", self.map.export, "small", "Save as PNG or SVG")
+        self.setLayout(
+            column(row(self.subject, (self.reading, 1), export), (self.map, 1), margin=10)
+        )
+        self._load(self.subject.currentIndex())
+
+    def _load(self, subject: int) -> None:
+        self.settings["subject"] = subject
+        self.reading.setText(
+            "Cosine similarity. Tasks and nets differ in kind, so take high values as a hint."
+            if subject
+            else "Cosine similarity. Higher means that two tasks have more alike surroundings."
+        )
+        self.compute(
+            _similarities,
+            self.artifact,
+            bool(subject),
+            then=lambda made: self.map.set_matrix(*made),
+        )
+
+
+def _confusion_map(confusion: Confusion) -> HeatMap:
+    counts = confusion.counts
+    shares = counts / np.maximum(counts.sum(1, keepdims=True), 1)
+    scores = f"{percent(confusion.accuracy)} right, {percent(confusion.baseline)} by guessing"
+    classes = confusion.classes
+    matrix = Matrix(shares, classes, classes, text=lambda *cell: f"{counts[cell]:,}", key=False)
+    picture = HeatMap(f"{confusion.label}: {scores}", matrix)
+    return picture
+
+
+class ConfusionView(View):
+    title = "Confusion matrices"
+    accepts = ("Classification",)
+    order = 10
+
+    def __init__(self, context: ViewContext) -> None:
+        super().__init__(context)
+        result: Classification = self.artifact
+        self.maps = [_confusion_map(confusion) for confusion in result.confusions]
+        classes = max(len(confusion.classes) for confusion in result.confusions)
+        across = 3 if classes <= 3 and len(self.maps) > 4 else 2 if classes <= 6 else 1
+        grid = QGridLayout()
+        grid.setSpacing(20)
+        for index, picture in enumerate(self.maps):
+            picture.setFixedHeight(min(30 * classes + 150, 620))
+            grid.addWidget(picture, *divmod(index, across))
+        said = (
+            f"The {result.classifier} classifier, tested on held-out nets in {result.folds} folds. "
+            "Rows are the true class and columns the predicted one, so a strong diagonal is good. "
+            "Guessing means always answering the largest class."
+        )
+        matrices = scrolling(panel(column(grid, STRETCH)))
+        self.setLayout(column(label(said, "muted", wrap=True), (matrices, 1), margin=10))
+
+
+class SweepView(View):
+    title = "Sweep"
+    accepts = ("Sweep",)
+    order = 10
+
+    def __init__(self, context: ViewContext) -> None:
+        super().__init__(context)
+        sweep: Sweep = self.artifact
+        cells = np.array(sweep.cells()).reshape(sweep.silhouettes.shape[:2])
+        scores = np.array([[cell["silhouette"] for cell in line] for line in cells], float)
+        runs = sweep.silhouettes.shape[2]
+
+        def text(row: int, column: int) -> str:
+            cell = cells[row, column]
+            if cell["silhouette"] is None:
+                return "No clusters"
+            spread = f" ± {cell['deviation']:.2f}" if runs > 1 else ""
+            found = f"{number(round(cell['clusters'], 1))} clusters\n{cell['noise']:,.0f} left out"
+            return f"{cell['silhouette']:.2f}{spread}\n{found}"
+
+        rows = [counted(dimension, "dimension") for dimension in sweep.dimensions]
+        columns = [f"At least {size} nets" for size in sweep.sizes]
+        title = (
+            f"Mean silhouette over {counted(runs, 'run')}, by vector length and smallest cluster"
+        )
+        self.map = HeatMap(title, Matrix(scores, rows, columns, text=text))
+        said = "Higher is better, but leaving many nets out of the clusters also raises it."
+        export = button("Export…", self.map.export, "small", "Save as PNG or SVG")
+        bar = row((ElidedLabel(said, "muted"), 1), export)
+        self.setLayout(column(bar, (self.map, 1), margin=10))

@@ -1,0 +1,145 @@
+"""Which nets are alike, and why."""
+
+from functools import partial
+
+import numpy as np
+import pyarrow as pa
+from PySide6.QtWidgets import QHeaderView, QStackedWidget, QWidget
+
+from caseway.actions import all_actions
+from caseway.model.embedding import NetEmbedding, cluster_name
+from caseway.wording import counted, percent
+from caseway_desktop.view import View, ViewContext
+from caseway_desktop.views.embedding_map import FORMATS, NEIGHBOURS, TIPS, item_table, one_above
+from caseway_desktop.widgets.controls import (
+    ElidedLabel,
+    Part,
+    button,
+    choice,
+    clear,
+    column,
+    empty_state,
+    label,
+    panel,
+    row,
+)
+from caseway_desktop.widgets.embedding_map import EmbeddingMap
+from caseway_desktop.widgets.net_comparison import NetComparison
+from caseway_desktop.widgets.table import Table
+
+
+class NetMapView(View):
+    """A collection that has no embedding yet is shown by the structural method, which is quick."""
+
+    title = "Similarity map"
+    accepts = ("NetEmbedding", "NetCollection")
+    order = 10
+
+    def __init__(self, context: ViewContext) -> None:
+        super().__init__(context)
+        self._content = column(spacing=0)
+        self.setLayout(self._content)
+        known = self.artifact if isinstance(self.artifact, NetEmbedding) else None
+        if known := known or self.settings.get("embeddings", {}).get(self.artifact):
+            self._show(known)
+        else:
+            self._content.addWidget(empty_state(f"Comparing {counted(len(self.artifact), 'net')}…"))
+            embed = partial(all_actions()["embed_nets"], method="structural")
+            self.compute(embed, self.artifact, then=self._show, isolated=True)
+
+    def _show(self, embedding: NetEmbedding) -> None:
+        self.embedding = embedding
+        self.map = EmbeddingMap(self, embedding)
+        self.map.scatter.picked.connect(self._pick)
+        self.map.scatter.selected.connect(self._select)
+        if embedding is not self.artifact:
+            self.settings["embeddings"] = {self.artifact: embedding}
+            ask = partial(self.session.action_requested.emit, all_actions()["embed_nets"])
+            tip = (
+                "This map is by counted structure. Embed the nets for petrinet2vec and more views."
+            )
+            self.map.toolbar.insertWidget(4, button("Embed…", ask, "small", tip))
+        self.pages = QStackedWidget()
+        for page in (self._rules_page, self._members_page, self._comparison_page):
+            self.pages.addWidget(panel(column(*page(), spacing=4)))
+        self.splitter = one_above(self.map, self.pages, 58)
+        clear(self._content)
+        self._content.addWidget(self.splitter)
+
+    def _rules_page(self) -> tuple[Part, ...]:
+        explanation = self.embedding.explanation
+        hint = "Click a net to see it beside its nearest neighbour."
+        if not explanation:
+            return (empty_state(f"These nets do not fall into separate clusters. {hint}"),)
+        leaves = sorted(explanation.root.leaves(), key=lambda leaf: leaf.cluster)
+        facts = {
+            "Cluster": [cluster_name(leaf.cluster) for leaf in leaves],
+            "What sets it apart": [leaf.rule for leaf in leaves],
+            "Nets": [leaf.right for leaf in leaves],
+        }
+        self.rules = Table(self.session, "Clusters", toolbar=False)
+        self.rules.set_table(pa.table(facts), tips={"Nets": "Those of the cluster that fit."})
+        self.rules.grid.horizontalHeader().setSectionResizeMode(1, QHeaderView.ResizeMode.Stretch)
+
+        def highlight(rows: np.ndarray) -> None:
+            members = np.concatenate([leaves[row].items for row in rows])
+            self.map.scatter.set_selection(np.isin(np.arange(len(self.embedding)), members))
+
+        self.rules.picked.connect(highlight)
+        said = f"These rules place {percent(explanation.accuracy)} of the clustered nets. {hint}"
+        return ElidedLabel(said, "muted"), (self.rules, 1)
+
+    def _members_page(self) -> tuple[Part, ...]:
+        self.members = Table(self.session, "Selected nets", "net")
+        self.members.set_table(item_table(self.embedding), FORMATS, TIPS)
+        self.members.picked.connect(lambda rows: self.map.scatter.ring(*rows[:50]))
+        self.members.activated.connect(self._pick)
+        self.members.toolbar.addWidget(self._back_button())
+        return ((self.members, 1),)
+
+    def _comparison_page(self) -> tuple[Part, ...]:
+        self.comparison = NetComparison(self.session.jobs)
+        self.neighbour = choice([], self._compare)
+        self.neighbour.setAccessibleName("Compare with")
+        self._neighbours: list[int] = []
+        bar = row(label("Compare with"), (self.neighbour, 1), self._back_button())
+        return bar, (self.comparison, 1)
+
+    def _back_button(self) -> QWidget:
+        return button("Back to clusters", lambda: self._select(None, ""), "small")
+
+    def _turn_to(self, page: int, share: int) -> None:
+        if page != self.pages.currentIndex():
+            self.splitter.setSizes([100 * (100 - share), 100 * share])
+        self.pages.setCurrentIndex(page)
+
+    def _select(self, mask: np.ndarray | None, description: str) -> None:
+        self.map.scatter.set_selection(mask)
+        self.map.scatter.ring()
+        self.members.show_only(mask)
+        self._turn_to(int(mask is not None), 42)
+
+    def _pick(self, item: int) -> None:
+        items, similarities = self.embedding.nearest(self.embedding.vectors[item], NEIGHBOURS, item)
+        names, clusters = self.embedding.collection.names, self.embedding.clusters
+        assert clusters
+        self._picked, self._neighbours = item, items.tolist()
+        self.neighbour.clear()
+        self.neighbour.addItems(
+            [
+                f"{rank}. {names[other]} · similarity {similarity:.4f} · "
+                + cluster_name(clusters.of_item[other])
+                for rank, (other, similarity) in enumerate(zip(items, similarities, strict=True), 1)
+            ]
+        )
+
+    def _compare(self, rank: int) -> None:
+        if rank >= 0:
+            pair, nets = (self._picked, self._neighbours[rank]), self.embedding.collection
+            self.map.scatter.ring(*pair)
+            self._turn_to(2, 70)
+            self.comparison.compare(
+                [nets.names[item] for item in pair],
+                [nets.nets[item] for item in pair],
+                self.embedding.ignore_labels,
+            )
