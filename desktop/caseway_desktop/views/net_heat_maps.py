@@ -83,11 +83,10 @@ class SimilarityView(View):
 def _confusion_map(confusion: Confusion) -> HeatMap:
     counts = confusion.counts
     shares = counts / np.maximum(counts.sum(1, keepdims=True), 1)
-    scores = f"{percent(confusion.accuracy)} right, {percent(confusion.baseline)} by guessing"
+    scores = f"{percent(confusion.accuracy)} right ({percent(confusion.baseline)} by guessing)"
     classes = confusion.classes
     matrix = Matrix(shares, classes, classes, text=lambda *cell: f"{counts[cell]:,}", key=False)
-    picture = HeatMap(f"{confusion.label}: {scores}", matrix)
-    return picture
+    return HeatMap(f"{confusion.label}: {scores}", matrix)
 
 
 class ConfusionView(View):

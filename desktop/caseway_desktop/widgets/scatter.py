@@ -229,7 +229,9 @@ class Scatter(Picture):
     def _paint_names(self, painter: QPainter) -> None:
         """Beside their points, where few are in sight and a name covers nothing."""
         metrics = painter.fontMetrics()
-        centres = (QPointF(x, y) for x, y in zip(*(a.tolist() for a in self._on_screen()), strict=True))
+        centres = (
+            QPointF(x, y) for x, y in zip(*(a.tolist() for a in self._on_screen()), strict=True)
+        )
         seen = {item: centre for item, centre in enumerate(centres) if self._plot.contains(centre)}
         taken = [QRectF(-5, -5, 10, 10).translated(centre) for centre in seen.values()]
         for item, centre in seen.items() if len(seen) <= _MOST_NAMES else ():
@@ -238,7 +240,7 @@ class Scatter(Picture):
             for left in (8, -8 - width):
                 box = QRectF(left, -height / 2, width, height).translated(centre)
                 if self._plot.contains(box) and not any(map(box.intersects, taken)):
-                    draw_text(painter, box, name, "muted")
+                    draw_text(painter, box.adjusted(0, -3, 0, 3), name, "muted")
                     taken.append(box)
                     break
 

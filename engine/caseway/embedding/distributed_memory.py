@@ -18,6 +18,7 @@ from caseway.model.embedding import WordModel
 
 STEPS = 300
 _BATCH_SITUATIONS = 20_000
+_SITUATIONS_FOR_THREADS = 10_000
 _FEWEST_PASSES = 20
 _WEIGHT_WITHOUT_DOCUMENTS = 100
 _MOMENTUM, _SCALE_MEMORY = 0.9, 0.95
@@ -48,7 +49,7 @@ def train(
     batches = [_Batch(part, documents[own], weight, device) for own, part in parts]
     words = _Words(inputs, outputs, len(batches), device)
     steps = max(steps, _FEWEST_PASSES * len(batches)) if len(batches) > 1 else steps
-    with torch.inference_mode(), _threads_for(len(batches)):
+    with torch.inference_mode(), _threads_for(examples.targets.shape[0]):
         for step in range(steps):
             if step % 20 == 0:
                 progress.report(step / steps, "Training vectors")
@@ -64,10 +65,10 @@ def train(
 
 
 @contextmanager
-def _threads_for(batches: int) -> Iterator[None]:
+def _threads_for(situations: int) -> Iterator[None]:
     """One for a small corpus, whose steps are so brief that threads mostly wait for each other."""
     usual = torch.get_num_threads()
-    torch.set_num_threads(usual if batches > 1 else 1)
+    torch.set_num_threads(usual if situations > _SITUATIONS_FOR_THREADS else 1)
     try:
         yield
     finally:

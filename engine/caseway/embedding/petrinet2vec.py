@@ -63,15 +63,16 @@ def transform(nets: Sequence[PetriNet], model: TaskModel) -> tuple[np.ndarray, l
     union = NetUnion(nets)
     task, names = coded(union.task_names(model.distinct_silent))
     known = columns.translate(task, names, model.tasks)
-    examples = _examples(union, _pairs(union, task), known, model.keep, model.context)
+    examples = _examples(union, _pairs(union, known), known, model.keep, model.context)
     unseen = [names[code] for code in np.unique(task[known < 0])]
     return infer(examples, model.words), unseen
 
 
 def _pairs(union: NetUnion, task: np.ndarray) -> sparse.csr_array:
-    """Transition → place → transition paths, without those between equal names."""
+    """Transition → place → transition paths, without those between equal or unknown names."""
     paths = union.follows.tocoo()
-    kept = task[paths.row] != task[paths.col]
+    first, second = task[paths.row], task[paths.col]
+    kept = (first != second) & (first >= 0) & (second >= 0)
     return sparse.csr_array((paths.data[kept], (paths.row[kept], paths.col[kept])), paths.shape)
 
 
