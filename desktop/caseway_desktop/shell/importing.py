@@ -71,10 +71,13 @@ class _Importer:
             wizard.chosen.connect(partial(self.read, path))
             wizard.open()
 
-        from caseway.formats.logs.survey import preview
+        def look() -> Any:
+            # Imported in the job's thread, to keep the readers off the event loop and start-up.
+            from caseway.formats.logs.survey import preview
 
-        title = f"Look into {path.name}"
-        self._session.jobs.start(preview, path, settings, then=show, title=title, isolated=True)
+            return self._session.jobs.engine.call(preview, path, settings)
+
+        self._session.jobs.start(look, then=show, title=f"Look into {path.name}")
 
     def _failed(self, path: Path, options: Options, job: Job) -> None:
         def again(**answer: bool) -> Callable[[], None]:

@@ -81,19 +81,33 @@ def read_delimited(
     return raw.without_blanks(table)
 
 
-def _as_utf8(source: Source, encoding: str | None) -> tuple[bytes, str]:
+def _as_utf8(source: Source, given: str | None) -> tuple[bytes, str]:
     content = streams.read_bytes(source)
     if content.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0", b"PAR1")):
         raise CasewayError(
             f"{source.name} is not text but a workbook, zip or Parquet file. "
             "Give it its own extension."
         )
-    given = encoding
     encoding = given or chardet.detect(_evidence(content), include_encodings=_ENCODINGS)["encoding"]
     if encoding is None:
         raise CasewayError(f"{source.name} is not a text file: it holds binary data.")
+    if encoding in ("ascii", "utf-8") and content.isascii():
+        encoding = "utf-8"
+    else:
+        text, encoding = _decoded(source, content, encoding), codecs.lookup(encoding).name
+        content = content if encoding == "utf-8" else text.encode()
+    if not given and not encoding.startswith("utf"):
+        progress.warn(
+            f"{source.name} is not Unicode and was read as {encoding}. "
+            "If letters look wrong, name its --encoding."
+        )
+    # Old DOS programs end a file with Ctrl+Z.
+    return content.removeprefix(codecs.BOM_UTF8).removesuffix(b"\x1a"), encoding
+
+
+def _decoded(source: Source, content: bytes, encoding: str) -> str:
     try:
-        text = content.decode(encoding)
+        return content.decode(encoding)
     except LookupError:
         raise NeedsChoice(f"There is no encoding {encoding!r} (--encoding). Try cp1252.") from None
     except UnicodeDecodeError as error:
@@ -101,16 +115,6 @@ def _as_utf8(source: Source, encoding: str | None) -> tuple[bytes, str]:
         raise NeedsChoice(
             f"{source.name}, line {line}: the text is not {encoding}. Name its --encoding."
         ) from None
-    encoding = "utf-8" if encoding == "ascii" else codecs.lookup(encoding).name
-    if not given and not encoding.startswith("utf") and not text.isascii():
-        progress.warn(
-            f"{source.name} is not Unicode and was read as {encoding}. "
-            "If letters look wrong, name its --encoding."
-        )
-    if encoding != "utf-8":
-        content = text.encode()
-    # Old DOS programs end a file with Ctrl+Z.
-    return content.removeprefix(codecs.BOM_UTF8).removesuffix(b"\x1a"), encoding
 
 
 def _evidence(content: bytes, size: int = 2**16) -> bytes:

@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 import pyarrow as pa
@@ -54,7 +55,7 @@ class RawTable:
     def label(self) -> str:
         return f"{self.file}, sheet {self.sheet}" if self.sheet else self.file
 
-    @property
+    @cached_property
     def names(self) -> tuple[str, ...]:
         """The headers made distinct: 'Column 3' for an empty one, 'time (2)' for a repeat."""
         return distinct(
