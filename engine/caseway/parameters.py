@@ -31,6 +31,8 @@ class Param:
     """What leaving an optional parameter empty means."""
     suggest: Callable[..., Sequence[str]] | None = None
     """Given the action's inputs, the values that the form offers. It must be quick."""
+    suggest_by: str = ""
+    """An earlier parameter, whose value `suggest` is given after the inputs."""
     only_if: tuple[str, tuple[object, ...]] | None = None
     """Another parameter's name, and its values for which the form shows this one."""
     describe: Callable[[Any], str] | None = None
@@ -88,6 +90,11 @@ class Parameter:
         elif self.default is not False and self.default not in ((), ""):
             facts.append(f"default: {self.default}")
         return f"{about.help} ({'; '.join(facts)})" if facts else about.help
+
+    def suggestions(self, inputs: Sequence[Any], values: Mapping[str, Any]) -> Sequence[str]:
+        about = self.about
+        others = [values[about.suggest_by]] if about.suggest_by else []
+        return about.suggest(*inputs, *others) if about.suggest else ()
 
     def in_words(self, value: Any) -> str:
         if value is None:

@@ -87,21 +87,25 @@ class ActionForm(QWidget):
             parts.append(panel(column(label(wanted.label), picker, spacing=2)))
         return parts
 
-    def _build_fields(self) -> None:
-        """Suggestions depend on the inputs, so a change of input makes the fields anew."""
+    def _build_fields(self, changed: str | None = None) -> None:
+        """Suggestions depend on the inputs and on some fields, so a change makes all anew."""
         values = {"device": self._session.device}
-        values |= {name: field.entered() for name, field in self.fields.items()}
+        kept = (f for f in self.fields.values() if f.parameter.about.suggest_by != changed)
+        values |= {field.parameter.name: field.entered() for field in kept}
         clear(self._basic)
         clear(self._advanced)
         artifacts = [item.artifact for item in self.inputs()] if all(self._candidates) else None
         for parameter in self.action.parameters:
-            suggest = parameter.about.suggest
-            options = suggest(*artifacts) if suggest and artifacts is not None else ()
+            options = () if artifacts is None else parameter.suggestions(artifacts, values)
             value = values.get(parameter.name, None if parameter.required else parameter.default)
             field = field_for(
                 parameter, tuple(value) if isinstance(value, list) else value, options
             )
-            field.changed.connect(self._check)
+            values[parameter.name] = field.entered()
+            leads = any(p.about.suggest_by == parameter.name for p in self.action.parameters)
+            field.changed.connect(
+                partial(self._build_fields, parameter.name) if leads else self._check
+            )
             (self._advanced if parameter.about.advanced else self._basic).addWidget(field)
             self.fields[parameter.name] = field
         self._check()
