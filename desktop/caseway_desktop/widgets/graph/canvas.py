@@ -30,6 +30,8 @@ class GraphCanvas(Picture):
     """A new scene is on the screen."""
     readable_scale = 0.66
     """A diagram opens no smaller than this, even if it then does not fit."""
+    scrolling_scale = 0.0
+    """One that does not fit anyway opens no smaller than this."""
 
     def __init__(self, jobs: Jobs, name: str) -> None:
         super().__init__(name)
@@ -208,10 +210,9 @@ class GraphCanvas(Picture):
     def _frame_start(self) -> None:
         """Show all of it if that is readable, and else its beginning at a readable size."""
         if self.scene and self.scene.boxes:
-            bounds, scale = (
-                self.scene.bounds,
-                max(self._fitting_scale(self.scene), self.readable_scale),
-            )
+            bounds, scale = self.scene.bounds, self._fitting_scale(self.scene)
+            if scale < self.readable_scale:
+                scale = max(self.readable_scale, self.scrolling_scale)
             across = self.scene.diagram.direction == "LR"
             first = min(self.scene.boxes, key=QRectF.left if across else QRectF.top).center()
             x = _clamped(first.x(), bounds.left(), bounds.right(), self.width() / scale)

@@ -18,6 +18,8 @@ class Skeleton:
     """Source, target and weight."""
     direction: str
     gaps: tuple[float, float]
+    squeeze_to: float | None = None
+    """Give up straight edges to come as near to this width as the boxes allow."""
 
 
 @dataclass(frozen=True)
@@ -33,14 +35,17 @@ def lay_out(skeleton: Skeleton) -> Layout:
     graph = pygraphviz.AGraph(directed=True, strict=False)
     node_gap, rank_gap = (gap / _POINTS_PER_INCH for gap in skeleton.gaps)
     graph.graph_attr.update(rankdir=skeleton.direction, nodesep=node_gap, ranksep=rank_gap)
+    if skeleton.squeeze_to:
+        size = f"{skeleton.squeeze_to / _POINTS_PER_INCH},1000"
+        graph.graph_attr.update(ratio="compress", size=size)
     if len(skeleton.edges) >= _HASTY_FROM_EDGES:
         graph.graph_attr.update(nslimit=2, nslimit1=2, mclimit=0.3)
     if len(skeleton.edges) >= _STRAIGHT_FROM_EDGES:
         graph.graph_attr.update(splines="line")
     graph.node_attr.update(label="", fixedsize="true", shape="box")
     for number, (width, height, is_round, _) in enumerate(skeleton.nodes):
-        size = {"width": width / _POINTS_PER_INCH, "height": height / _POINTS_PER_INCH}
-        graph.add_node(number, shape="ellipse" if is_round else "box", **size)
+        sides = {"width": width / _POINTS_PER_INCH, "height": height / _POINTS_PER_INCH}
+        graph.add_node(number, shape="ellipse" if is_round else "box", **sides)
     for rank in ("source", "sink"):
         if members := [n for n, node in enumerate(skeleton.nodes) if node[3] == rank]:
             graph.add_subgraph(members, rank=rank)

@@ -2,9 +2,10 @@
 
 import math
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Hashable, Iterator, Mapping
 from dataclasses import dataclass
 from functools import cache, lru_cache
+from itertools import chain
 
 from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
 from PySide6.QtGui import (
@@ -128,7 +129,8 @@ class Scene:
         self, painter: QPainter, visible: QRectF, scale: float, marked: Node | Edge | None = None
     ) -> None:
         with_text = scale >= _SMALLEST_TEXT_SCALE
-        for index, edge in enumerate(self.diagram.edges):
+        # The first edge lies on top, as it is also the first that a click finds.
+        for index, edge in reversed(list(enumerate(self.diagram.edges))):
             if self._extents[index].intersects(visible):
                 self._paint_edge(painter, index, edge is marked)
         for index, box in self._labels.items() if with_text else ():
@@ -211,20 +213,44 @@ class Scene:
             return sum(overlap.width() * overlap.height() for overlap in overlaps)
 
         edges, placed = self.diagram.edges, {}
+        between = {(edge.source, edge.target): index for index, edge in enumerate(edges)}
         labelled = [index for index, edge in enumerate(edges) if edge.label]
         for box in self.boxes if labelled else ():
             claim(box.adjusted(-2, -6, 2, 2))
         for index in sorted(labelled, key=lambda index: -edges[index].width):
             text = _wrapped(edges[index].label, 11, self.diagram.text_width)
             tried = []
-            for stop in _LABEL_STOPS:
-                box = _centred(self.paths[index].pointAtPercent(stop), text.width + 6, text.height)
+            for point in self._label_places(index, text, between):
+                box = _centred(point, text.width + 6, text.height)
                 tried.append((covered(box), box))
                 if not tried[-1][0]:
                     break
             placed[index] = min(tried, key=lambda attempt: attempt[0])[1]
             claim(placed[index])
         return placed
+
+    def _label_places(
+        self, index: int, text: _Text, between: Mapping[tuple[Hashable, Hashable], int]
+    ) -> Iterator[QPointF]:
+        """On the line or else beside it, but beside it first where it would hide most of it."""
+        edge, path = self.diagram.edges[index], self.paths[index]
+        whole = path.pointAtPercent(1) - path.pointAtPercent(0)
+        is_loop = edge.source == edge.target
+        aside = QPointF(text.width / 2 + 6 + edge.width / 2, 0)
+        if abs(whole.x()) > 2 * abs(whole.y()) and not is_loop:
+            aside = QPointF(0, text.height / 2 + 2 + edge.width / 2)
+        on_line = (path.pointAtPercent(stop) for stop in _LABEL_STOPS)
+        beside = (path.pointAtPercent(s) + aside * way for s in (0.6, 0.3) for way in (1, -1))
+        if is_loop:
+            yield path.pointAtPercent(0.3) + aside
+        elif (back := between.get((edge.target, edge.source))) is not None:
+            # Of two edges side by side, each has its label on the outer side.
+            apart = path.pointAtPercent(0.5) - self.paths[back].pointAtPercent(0.5)
+            if apart.manhattanLength() < 3 * text.height:
+                way = math.copysign(1, QPointF.dotProduct(apart, aside))
+                yield from (path.pointAtPercent(s) + aside * way for s in _LABEL_STOPS[:3])
+        is_short = is_loop or whole.manhattanLength() < 2.6 * text.height
+        yield from chain(beside, on_line) if is_short else chain(on_line, beside)
 
 
 def _cells(box: QRectF) -> Iterator[tuple[int, int]]:
