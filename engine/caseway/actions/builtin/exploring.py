@@ -1,0 +1,124 @@
+"""Maps, variants and difference maps, and a log that is fit to share."""
+
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, Annotated
+
+from caseway.actions import Param, action
+from caseway.actions.builtin.filters import attribute_names, value_list
+
+if TYPE_CHECKING:
+    from caseway.model.event_log import EventLog
+    from caseway.model.exploring import MapComparison, ProcessMap, VariantList
+
+
+def _attributes(log: "EventLog") -> Sequence[str]:
+    return list(dict.fromkeys([*log.attributes, *log.case_attributes]))
+
+
+@action("Count a process map", group="Explore", in_window=False)
+def process_map(
+    log: "EventLog",
+    *,
+    activities: Annotated[
+        int | None, Param("Only this many of the most frequent activities.", min=1, unset="All")
+    ] = None,
+    business_hours: Annotated[
+        str | None,
+        Param("Count only these local hours, such as Mon-Fri 9-17.", unset="All hours"),
+    ] = None,
+    holiday: Annotated[tuple[str, ...], Param("A date on which no business hours count.")] = (),
+) -> "ProcessMap":
+    """List activities and paths with their frequency, cases, and service and waiting times."""
+    from caseway.exploration.business_hours import BusinessHours
+    from caseway.exploration.maps.tables import process_map
+
+    hours = None
+    if business_hours is not None or holiday:
+        week = "Mon-Sun 0-24" if business_hours is None else business_hours
+        hours = BusinessHours.typed(week, holiday)
+    return process_map(log, activities, hours)
+
+
+@action("List variants", group="Explore", in_window=False)
+def list_variants(log: "EventLog") -> "VariantList":
+    """List the sequences of activities, the most frequent first."""
+    from caseway.exploration.variant_list import variant_list
+
+    return variant_list(log)
+
+
+@action("Compare two logs on a map", group="Compare", in_thread=True, result_name="{0} against {1}")
+def compare_maps(first: "EventLog", second: "EventLog") -> "MapComparison":
+    """Show on one map where two logs differ, such as a real and a synthetic one."""
+    from caseway.exploration.maps.comparing import compared_logs
+
+    return compared_logs(first, second)
+
+
+@action("Compare two segments", group="Compare", in_thread=True, result_name="Segments of {0}")
+def compare_segments(
+    log: "EventLog",
+    *,
+    attribute: Annotated[
+        str, Param("activity, resource or an attribute.", suggest=attribute_names)
+    ],
+    value: Annotated[tuple[str, ...], value_list("A value of the first segment.", "Cases with")],
+    other: Annotated[
+        tuple[str, ...],
+        value_list("A value of the second; none means all other cases.", "Against"),
+    ] = (),
+) -> "MapComparison":
+    """Show on one map how the cases with a value differ from other cases."""
+    from caseway.exploration.maps.comparing import compared_segments
+
+    return compared_segments(log, attribute, value, other)
+
+
+@action("Compare two periods", group="Compare", in_thread=True, result_name="Periods of {0}")
+def compare_periods(
+    log: "EventLog",
+    *,
+    split: Annotated[
+        str | None,
+        Param("When the second period begins, such as 2024-03-01.", "Split at", unset="The middle"),
+    ] = None,
+) -> "MapComparison":
+    """Show on one map how the cases that started before a date differ from later ones."""
+    from caseway.exploration.maps.comparing import compared_periods
+
+    return compared_periods(log, split)
+
+
+@action("Compare cases with the rest", group="Compare", in_window=False, in_thread=True)
+def compare_cases(
+    log: "EventLog",
+    *,
+    case_id: Annotated[tuple[str, ...], Param("The id of a case.", label="Cases")],
+    name: Annotated[str, Param("What to call them.")] = "These cases",
+) -> "MapComparison":
+    """Show on one map how the cases with the given ids differ from the others."""
+    from caseway.exploration.filters.typed import cases_named
+    from caseway.exploration.maps.comparing import compared
+
+    cases = cases_named(log, case_id)
+    return compared((name, log, cases), ("The other cases", log, ~cases))
+
+
+@action("Pseudonymise", group="Share", result_name="{0}, pseudonymised")
+def pseudonymise(
+    log: "EventLog",
+    *,
+    people: Annotated[bool, Param("Call them Person 1, Person 2 and so on.")] = True,
+    case_ids: Annotated[bool, Param("Call them Case 1, Case 2 and so on.")] = True,
+    also: Annotated[
+        tuple[str, ...],
+        Param("Another attribute that names people.", "Also replace", suggest=_attributes),
+    ] = (),
+) -> "EventLog":
+    """Replace people's names and case ids, in every column and text that repeats them.
+
+    Times, amounts and other attributes stay, and may still point to someone.
+    """
+    from caseway.exploration.pseudonyms import pseudonymised
+
+    return pseudonymised(log, people=people, cases=case_ids, also=also)

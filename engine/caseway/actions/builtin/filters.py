@@ -1,0 +1,288 @@
+"""Filters. Every action of this group from a log to a log can be a step of a stack."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any, Literal
+
+from caseway import progress
+from caseway.actions import Param, action, steps
+from caseway.errors import CasewayError
+
+if TYPE_CHECKING:
+    import numpy as np
+
+    from caseway.model.event_log import EventLog
+
+_RESULT = "{0}, filtered"
+_STEP: dict[str, Any] = {"group": steps.GROUP, "in_thread": True, "result_name": _RESULT}
+
+
+def _activities(log: "EventLog") -> Sequence[str]:
+    return log.activities
+
+
+def attribute_names(log: "EventLog") -> Sequence[str]:
+    from caseway.exploration.filters.attributes import column_names
+
+    return column_names(log)
+
+
+def _values(log: "EventLog", attribute: str) -> Sequence[str]:
+    from caseway.exploration.filters.attributes import common_values
+
+    return common_values(log, attribute) if attribute in attribute_names(log) else ()
+
+
+def value_list(meaning: str, label: str) -> Param:
+    return Param(meaning, label, suggest=_values, suggest_by="attribute")
+
+
+def _activity_list(meaning: str, label: str) -> Param:
+    return Param(meaning, label, suggest=_activities)
+
+
+def _length(meaning: str, label: str = "") -> Param:
+    return Param(f"{meaning}, such as 3 days or 90 min.", label, unset="No limit")
+
+
+Remove = Annotated[bool, Param("Remove what matches, and keep the rest.", "Remove the matches")]
+
+
+def _cases(log: "EventLog", mask: "np.ndarray", remove: bool) -> "EventLog":
+    return _checked(log, log.keep_cases(mask != remove))
+
+
+def _events(log: "EventLog", mask: "np.ndarray", remove: bool) -> "EventLog":
+    return _checked(log, log.keep_events(mask != remove))
+
+
+def _checked(log: "EventLog", result: "EventLog") -> "EventLog":
+    if log.n_cases and not result.n_cases:
+        progress.warn("No case is left.")
+    return result
+
+
+@action("Filter by time frame", **_STEP)
+def filter_time(
+    log: "EventLog",
+    *,
+    since: Annotated[
+        str | None,
+        Param("A date or a time; local, unless it has an offset.", "From", unset="The beginning"),
+    ] = None,
+    until: Annotated[
+        str | None, Param("A date, which counts whole, or a time.", "To", unset="The end")
+    ] = None,
+    match: Annotated[
+        Literal[
+            "cases inside", "cases that overlap", "cases that start", "cases that end", "events"
+        ],
+        Param("What must lie in the time frame."),
+    ] = "cases inside",
+    remove: Remove = False,
+) -> "EventLog":
+    """Keep the cases or the events of a period."""
+    from caseway.exploration.filters.times import in_time_frame
+
+    keep = _events if match == "events" else _cases
+    return keep(log, in_time_frame(log, since, until, match), remove)
+
+
+@action("Filter by attribute", **_STEP)
+def filter_attribute(
+    log: "EventLog",
+    *,
+    attribute: Annotated[
+        str, Param("activity, resource, case_id or an attribute.", suggest=attribute_names)
+    ] = "activity",
+    value: Annotated[tuple[str, ...], value_list("A value to match.", "Values")] = (),
+    containing: Annotated[
+        str | None, Param("Text that the value holds, in capitals or not.", unset="Anything")
+    ] = None,
+    at_least: Annotated[str | None, Param("A number or a time.", unset="No limit")] = None,
+    at_most: Annotated[str | None, Param("A number or a time.", unset="No limit")] = None,
+    match: Annotated[
+        Literal["cases", "events"], Param("Whole cases with a matching event, or those events.")
+    ] = "cases",
+    remove: Remove = False,
+) -> "EventLog":
+    """Keep the cases or the events with an activity, a resource or a value."""
+    from caseway.exploration.filters.attributes import matching
+
+    mask, of_cases = matching(log, attribute, value, containing, at_least, at_most)
+    if match == "events" and not of_cases:
+        return _events(log, mask, remove)
+    return _cases(log, mask if of_cases else log.cases_with(mask), remove)
+
+
+@action("Filter by variant", **_STEP)
+def filter_variants(
+    log: "EventLog",
+    *,
+    coverage: Annotated[
+        float | None,
+        Param(
+            "The most frequent variants, as many as it takes to cover this share of the cases.",
+            "Cases to cover",
+            min=0,
+            max=100,
+            unit="%",
+            unset="Not used",
+        ),
+    ] = None,
+    top: Annotated[
+        int | None,
+        Param("This many of the most frequent variants.", "Most frequent", min=1, unset="Not used"),
+    ] = None,
+    number: Annotated[
+        tuple[int, ...], Param("A variant's place by frequency.", "Variant numbers", min=1)
+    ] = (),
+    sequence: Annotated[
+        tuple[str, ...], Param("The activities of one variant, in order.", "Exact sequence")
+    ] = (),
+    remove: Remove = False,
+) -> "EventLog":
+    """Keep the cases of the common variants, or of those that you name."""
+    from caseway.exploration.filters.sequences import of_variants
+
+    if coverage is None and not (top or number or sequence):
+        raise CasewayError("Say which variants: a share to cover, how many, or which ones.")
+    return _cases(log, of_variants(log, top, coverage, number, sequence), remove)
+
+
+@action("Filter by endpoints", **_STEP)
+def filter_endpoints(
+    log: "EventLog",
+    *,
+    first: Annotated[
+        tuple[str, ...], _activity_list("An activity to start with; none means any.", "Starts with")
+    ] = (),
+    last: Annotated[
+        tuple[str, ...], _activity_list("An activity to end with; none means any.", "Ends with")
+    ] = (),
+    trim: Annotated[
+        bool, Param("Cut each case down to the part between them.", "Trim cases to them")
+    ] = False,
+    remove: Remove = False,
+) -> "EventLog":
+    """Keep the cases that start and end with certain activities."""
+    from caseway.exploration.filters.sequences import between_endpoints, with_endpoints
+
+    if trim:
+        return _events(log, between_endpoints(log, first, last), remove)
+    return _cases(log, with_endpoints(log, first, last), remove)
+
+
+@action("Filter by duration", **_STEP)
+def filter_duration(
+    log: "EventLog",
+    *,
+    at_least: Annotated[str | None, _length("The shortest case")] = None,
+    at_most: Annotated[str | None, _length("The longest case")] = None,
+    remove: Remove = False,
+) -> "EventLog":
+    """Keep the cases that took a certain time, such as at least 3 days."""
+    from caseway.exploration.filters.times import lasting
+
+    return _cases(log, lasting(log, at_least, at_most), remove)
+
+
+@action("Filter by rework", **_STEP)
+def filter_rework(
+    log: "EventLog",
+    *,
+    activity: Annotated[
+        tuple[str, ...], _activity_list("An activity to count; none means any.", "Activities")
+    ] = (),
+    times: Annotated[
+        int, Param("How often one activity occurs in the case, at least.", "Times done", min=2)
+    ] = 2,
+    remove: Remove = False,
+) -> "EventLog":
+    """Keep the cases that repeat an activity."""
+    from caseway.exploration.filters.sequences import with_rework
+
+    return _cases(log, with_rework(log, activity, times), remove)
+
+
+@action("Filter by A followed by B", **_STEP)
+def filter_follows(
+    log: "EventLog",
+    *,
+    first: Annotated[tuple[str, ...], _activity_list("The earlier activity.", "First (A)")],
+    then: Annotated[tuple[str, ...], _activity_list("The later activity.", "Followed by (B)")],
+    directly: Annotated[bool, Param("With no other event between them.")] = False,
+    within: Annotated[str | None, _length("The longest wait between them")] = None,
+    after: Annotated[
+        str | None, _length("The shortest wait between them", "After at least")
+    ] = None,
+    by: Annotated[
+        Literal["anyone", "the same person", "another person"], Param("Who does the later one.")
+    ] = "anyone",
+    remove: Remove = False,
+) -> "EventLog":
+    """Keep the cases in which one activity is followed by another."""
+    from caseway.exploration.filters.follows import followed
+    from caseway.exploration.filters.typed import lengths_of_time
+
+    if not (first and then):
+        raise CasewayError("Choose an earlier and a later activity.")
+    waiting = lengths_of_time(after, within)
+    return _cases(
+        log, followed(log, first, then, directly=directly, waiting=waiting, by=by), remove
+    )
+
+
+@action("Rename or merge activities", **_STEP)
+def rename_activities(
+    log: "EventLog",
+    *,
+    activity: Annotated[tuple[str, ...], _activity_list("An activity to rename.", "Activities")],
+    to: Annotated[str, Param("What to call them.", "New name")],
+) -> "EventLog":
+    """Give activities a new name. Those that share a name become one."""
+    from caseway.exploration.filters.renaming import renamed
+
+    return renamed(log, activity, to)
+
+
+@action("Pick cases", in_window=False, **_STEP)
+def pick_cases(
+    log: "EventLog",
+    *,
+    case_id: Annotated[
+        tuple[str, ...], Param("The id of a case.", "Cases", describe=lambda ids: f"{len(ids):,}")
+    ],
+    remove: Remove = False,
+) -> "EventLog":
+    """Keep only the cases with the given ids."""
+    from caseway.exploration.filters.typed import cases_named
+
+    return _cases(log, cases_named(log, case_id), remove)
+
+
+@action("Apply a stack of filters", in_window=False, **_STEP)
+def apply_filters(
+    log: "EventLog",
+    *,
+    stack: Annotated[
+        Path | None,
+        Param("A stack that was saved from the window.", unset="None", only_if=("step", ((),))),
+    ] = None,
+    step: Annotated[
+        tuple[str, ...],
+        Param(
+            'One more step, as JSON: {"action": "filter_duration", "at_least": "3 days"}.',
+            "Steps",
+            describe=steps.in_words,
+        ),
+    ] = (),
+) -> "EventLog":
+    """Apply filters one after another."""
+    listed = [*(steps.read_stack(stack) if stack else ()), *map(steps.Step.parse, step)]
+    for number, each in enumerate(listed, 1):
+        try:
+            log = each.apply(log)
+        except CasewayError as error:
+            raise CasewayError(f"Step {number} ({each.title}): {error}") from error
+    return log

@@ -1,0 +1,118 @@
+"""A filter with its values: one step of a stack. As text, a step is a JSON object."""
+
+import json
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from caseway.actions import Action, all_actions
+from caseway.errors import CasewayError
+
+if TYPE_CHECKING:
+    from caseway.model.event_log import EventLog
+
+GROUP = "Filter"
+STACK_ACTION = "apply_filters"
+
+
+def is_step(action: Action) -> bool:
+    takes = [wanted.kinds for wanted in action.inputs]
+    return action.group == GROUP and takes == [("EventLog",)] and action.name != STACK_ACTION
+
+
+@dataclass(frozen=True)
+class Step:
+    action: str
+    values: Mapping[str, Any] = field(default_factory=dict)
+    """As entered: they are checked when the step is applied."""
+    name: str = ""
+    enabled: bool = True
+
+    @classmethod
+    def parse(cls, text: str) -> "Step":
+        return _step_of(_decoded(text, "A step"))
+
+    @cached_property
+    def text(self) -> str:
+        named = {"name": self.name} if self.name else {}
+        switched = {} if self.enabled else {"enabled": False}
+        entries = {"action": self.action, **named, **switched, **self.values}
+        return json.dumps(entries, ensure_ascii=False)
+
+    @property
+    def declared(self) -> Action:
+        return all_actions()[self.action]
+
+    @property
+    def title(self) -> str:
+        kind = self.declared.title.removeprefix("Filter by ")
+        return self.name or kind[:1].upper() + kind[1:]
+
+    def conditions(self) -> Iterator[str]:
+        """The values that differ from the defaults, in words."""
+        for parameter in sorted(self.declared.parameters, key=lambda p: p.name != "remove"):
+            value = self.values.get(parameter.name)
+            if value is True:
+                yield parameter.label
+            elif value not in (None, False, "", [], (), parameter.default):
+                yield f"{parameter.label}: {parameter.in_words(value)}"
+
+    def apply(self, log: "EventLog") -> "EventLog":
+        from caseway.exploration.filters.typed import tolerating_absent_names
+
+        with tolerating_absent_names():
+            return self.declared.run([log], self.values) if self.enabled else log
+
+
+def in_words(texts: Sequence[str]) -> str:
+    steps = (step for step in map(Step.parse, texts) if step.enabled)
+    lines = (f"{step.title} ({'; '.join(step.conditions())})" for step in steps)
+    return ",\n".join(line.removesuffix(" ()") for line in lines) or "none"
+
+
+def read_stack(path: Path) -> tuple[Step, ...]:
+    try:
+        entries = _decoded(path.read_bytes(), path.name)
+    except OSError as error:
+        raise CasewayError(f"Cannot read {path}: {error.strerror or error}.") from error
+    if not isinstance(entries, list):
+        raise CasewayError(f"{path.name} is not a stack of filters, which is a JSON list of steps.")
+    return tuple(map(_step_of, entries))
+
+
+def write_stack(steps: Sequence[Step], path: Path) -> None:
+    path.write_text("[\n" + ",\n".join(f"  {step.text}" for step in steps) + "\n]\n", "utf-8")
+
+
+def _decoded(text: str | bytes, what: str) -> Any:
+    try:
+        return json.loads(text)
+    except (ValueError, RecursionError) as error:
+        raise CasewayError(f"{what} is not valid JSON: {error}.") from None
+
+
+def _step_of(entries: Any) -> Step:
+    known = [name for name, action in all_actions().items() if is_step(action)]
+    given = entries if isinstance(entries, dict) else {}
+    values = {key.replace("-", "_"): value for key, value in given.items()}
+    action = str(values.pop("action", "")).replace("-", "_")
+    if action not in known:
+        raise CasewayError(f'Each step needs an "action", which is one of {", ".join(known)}.')
+    name, enabled = str(values.pop("name", "")), values.pop("enabled", True)
+    if not isinstance(enabled, bool):
+        raise CasewayError(f'A step\'s "enabled" must be true or false, not {enabled!r}.')
+    for parameter in all_actions()[action].parameters:
+        if parameter.name in values:
+            value = values[parameter.name]
+            value = _as_text(value) if parameter.type is str else value
+            values[parameter.name] = parameter.checked(value)
+    return Step(action, values, name, enabled)
+
+
+def _as_text(value: Any) -> Any:
+    """People write limits and values without quotes."""
+    if isinstance(value, list) and {*map(type, value)} != {str}:
+        return [json.dumps(each) if isinstance(each, int | float) else each for each in value]
+    return json.dumps(value) if isinstance(value, int | float) else value

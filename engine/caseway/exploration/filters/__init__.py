@@ -1,0 +1,1 @@
+"""Choosing cases and events, and changing their names."""

@@ -1,0 +1,121 @@
+"""Choosing by the value of a column."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from caseway.errors import CasewayError
+from caseway.exploration.filters import typed
+from caseway.model import columns
+from caseway.model.event_log import EventLog
+
+ACTIVITY, RESOURCE, CASE = "activity", "resource", "case_id"
+_CASE_PREFIX = "case:"
+_MOST_OFFERED = 400
+_FLAGS = {"true": True, "yes": True, "1": True, "false": False, "no": False, "0": False}
+
+
+def column_names(log: EventLog) -> list[str]:
+    own = [ACTIVITY, *[RESOURCE] * bool(log.resources), CASE]
+    of_events = [name for name in log.attributes if name not in own]
+    taken = {*own, *of_events}
+    return [*own, *of_events, *(_CASE_PREFIX * (n in taken) + n for n in log.case_attributes)]
+
+
+def column_named(log: EventLog, name: str) -> tuple[pa.Array, bool]:
+    """A column, and whether it has a row for each case instead of each event."""
+    if name == ACTIVITY:
+        return columns.text_column(log.activity, log.activities), False
+    if name == RESOURCE and (log.resources or name not in log.attributes):
+        return columns.text_column(log.resource, log.resources), False
+    if name == CASE:
+        return columns.text_column(np.arange(log.n_cases), log.case_ids), True
+    if name in log.attributes:
+        return log.attributes[name], False
+    for key in (name, name.removeprefix(_CASE_PREFIX)):
+        if key in log.case_attributes:
+            return log.case_attributes[key], True
+    raise CasewayError(typed.absence(name, column_names(log), "attribute"))
+
+
+def common_values(log: EventLog, name: str) -> list[str]:
+    """The most frequent values as text. Amounts and times are typed, so none are offered."""
+    column, _ = column_named(log, name)
+    if not (columns.is_text(column) or pa.types.is_boolean(column.type)):
+        return []
+    codes, values = columns.encode(column)
+    order = np.argsort(-np.bincount(codes[codes >= 0], minlength=len(values)), kind="stable")
+    return values.take(order[:_MOST_OFFERED]).cast(pa.string()).to_pylist()
+
+
+def matching(
+    log: EventLog,
+    name: str,
+    values: Sequence[str] = (),
+    containing: str | None = None,
+    at_least: str | None = None,
+    at_most: str | None = None,
+) -> tuple[np.ndarray, bool]:
+    """The rows that have a value and meet every condition, and whether the rows are cases."""
+    column, of_cases = column_named(log, name)
+    mask = _as_mask(column.is_valid())
+    if values:
+        mask &= _equal(column, values, name)
+    if containing:
+        codes, distinct = columns.encode(column)
+        found = pc.match_substring(distinct.cast(pa.string()), containing, ignore_case=True)
+        mask &= np.append(_as_mask(found), False)[codes]
+    if at_least is not None:
+        mask &= _amounts(column, name) >= _limit(column, at_least, closing=False)
+    if at_most is not None:
+        mask &= _amounts(column, name) <= _limit(column, at_most, closing=True)
+    return mask, of_cases
+
+
+def matching_cases(log: EventLog, name: str, values: Sequence[str]) -> np.ndarray:
+    mask, of_cases = matching(log, name, values)
+    return mask if of_cases else log.cases_with(mask)
+
+
+def _equal(column: pa.Array, values: Sequence[str], name: str) -> np.ndarray:
+    if columns.is_text(column):
+        codes, distinct = columns.encode(column)
+        noun = name if name in (ACTIVITY, RESOURCE) else f"{name} of"
+        return typed.ticked(values, distinct.to_pylist(), noun)[codes]
+    if pa.types.is_boolean(column.type):
+        if wrong := [value for value in values if value.strip().lower() not in _FLAGS]:
+            raise CasewayError(f"{name} is true or false, never “{wrong[0]}”.")
+        return _as_mask(pc.is_in(column, pa.array([_FLAGS[v.strip().lower()] for v in values])))
+    amounts, mask = _amounts(column, name), np.zeros(len(column), bool)
+    for value in values:
+        low, high = (_limit(column, value, closing=closing) for closing in (False, True))
+        mask |= (amounts >= low) & (amounts <= high)
+    return mask
+
+
+def _amounts(column: pa.Array, name: str) -> np.ndarray:
+    if pa.types.is_timestamp(column.type):
+        column = column.cast(pa.int64())
+    if columns.is_number(column):
+        return column.fill_null(0).to_numpy()
+    # Numbers are read as text where the column also holds a word such as 'unknown'.
+    codes, distinct = columns.encode(column)
+    texts = distinct.cast(pa.string())
+    is_number = pc.match_substring_regex(texts, r"^-?[0-9]+(\.[0-9]+)?$")
+    if len(texts) and not pc.any(is_number).as_py():
+        raise CasewayError(f"{name} holds no numbers or times, so it has no range. Choose values.")
+    amounts = pc.if_else(is_number, texts, None).cast(pa.float64()).to_numpy(zero_copy_only=False)
+    return np.append(amounts, np.nan)[codes]
+
+
+def _limit(column: pa.Array, text: str, *, closing: bool) -> Any:
+    if pa.types.is_timestamp(column.type):
+        return typed.Moment.typed(text, closing=closing).time
+    return typed.number(text)
+
+
+def _as_mask(flags: pa.Array) -> np.ndarray:
+    return np.array(flags.to_numpy(zero_copy_only=False), bool)

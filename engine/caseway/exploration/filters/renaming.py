@@ -1,0 +1,35 @@
+"""Renaming activities, which merges those that get one name."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from caseway.errors import CasewayError
+from caseway.exploration.filters.typed import ticked
+from caseway.model import columns
+from caseway.model.event_log import EventLog
+
+
+def renamed(log: EventLog, activities: Sequence[str], name: str) -> EventLog:
+    """Attributes that are copies of the activity change with it."""
+    if not name.strip():
+        raise CasewayError("The new name is empty.")
+    chosen = ticked(activities, log.activities)
+    names = [name.strip() if chosen[code] else old for code, old in enumerate(log.activities)]
+    activity, tidy = columns.tidy_codes(log.activity, names)
+    attributes = dict(log.attributes)
+    for key, column in log.attributes.items():
+        if columns.is_text(column) and 0 < len(column.dictionary) <= len(log.activities):
+            codes, values = columns.encode(column)
+            copied = columns.translate(codes, values.to_pylist(), log.activities)
+            if ((copied == log.activity) | (codes < 0)).all():
+                attributes[key] = columns.text_column(np.where(codes < 0, codes, activity), tidy)
+    return replace(
+        log,
+        activity=activity,
+        activities=tidy,
+        attributes=attributes,
+        accounting=None,
+        read_warnings=(),
+    )

@@ -1,0 +1,1 @@
+"""The process map: which activity follows which, how often and after how long."""

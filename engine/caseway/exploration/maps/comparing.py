@@ -1,0 +1,95 @@
+"""Two sets of cases as one log, so that one map can show both."""
+
+import numpy as np
+import pyarrow as pa
+
+from caseway import progress
+from caseway.errors import CasewayError
+from caseway.exploration.filters.attributes import matching_cases
+from caseway.exploration.filters.times import in_time_frame, require_times
+from caseway.exploration.maps.figures import MEASURES, figures
+from caseway.exploration.maps.flow import Flow
+from caseway.exploration.maps.tables import map_table
+from caseway.model import columns, segments
+from caseway.model.event_log import EventLog
+from caseway.model.exploring import MapComparison
+from caseway.model.times import DAY, NO_TIME, to_datetime
+
+Side = tuple[str, EventLog, np.ndarray]
+"""Its name, its log, and a mask of its cases."""
+
+
+def compared(first: Side, second: Side) -> MapComparison:
+    sides = (first, second)
+    for name, _, cases in sides:
+        if not cases.any():
+            raise CasewayError(f"There is nothing to compare: “{name}” has no cases.")
+    origins = [np.flatnonzero(cases) for _, _, cases in sides]
+    log = _joined([(side[1], origin) for side, origin in zip(sides, origins, strict=True)])
+    is_second = np.arange(log.n_cases) >= len(origins[0])
+    flow = Flow.of(log)
+    masks = {"first_": ~is_second, "second_": is_second}
+    table = map_table(flow, {k: figures(flow, MEASURES, cases=mask) for k, mask in masks.items()})
+    return MapComparison((first[0], second[0]), log, is_second, np.concatenate(origins), table)
+
+
+def compared_logs(first: EventLog, second: EventLog) -> MapComparison:
+    return compared(
+        ("First log", first, np.ones(first.n_cases, bool)),
+        ("Second log", second, np.ones(second.n_cases, bool)),
+    )
+
+
+def compared_segments(
+    log: EventLog, attribute: str, values: tuple[str, ...], others: tuple[str, ...]
+) -> MapComparison:
+    if not values:
+        raise CasewayError("Choose the values that make the first segment.")
+    cases = matching_cases(log, attribute, values)
+    rest = matching_cases(log, attribute, others) if others else ~cases
+    name = f"{attribute}: {', '.join(others)}" if others else "The other cases"
+    return compared((f"{attribute}: {', '.join(values)}", log, cases), (name, log, rest))
+
+
+def compared_periods(log: EventLog, split: str | None) -> MapComparison:
+    """Cases that start before a moment, and the later ones. By default, on the median day."""
+    require_times(log)
+    timed = log.case_end != NO_TIME
+    if split is None:
+        starts = np.sort(log.case_start[timed]) if timed.any() else np.zeros(1, np.int64)
+        middle = starts[len(starts) // 2]
+        moment = to_datetime(middle)
+        split = moment.date().isoformat() if middle - starts[0] > 14 * DAY else moment.isoformat()
+        progress.resolve(split=split)
+    later = in_time_frame(log, split, None, "cases that start")
+    return compared((f"Before {split}", log, timed & ~later), (f"From {split}", log, later))
+
+
+def balanced_weights(comparison: MapComparison) -> np.ndarray:
+    """For each variant, a weight by which the smaller side counts as much as the larger."""
+    side = comparison.is_second.astype(np.int64)
+    return np.bincount(comparison.log.variants.of_case, (1 / np.bincount(side))[side])
+
+
+def _joined(parts: list[tuple[EventLog, np.ndarray]]) -> EventLog:
+    """Only activities and times are kept. Cases are numbered, since two logs may share ids."""
+    names = sorted({name for log, _ in parts for name in log.activities})
+    picked = [(log, segments.rows_of(log.case_offsets, cases)) for log, cases in parts]
+    lengths = np.concatenate([np.diff(log.case_offsets)[cases] for log, cases in parts])
+    activity = [
+        columns.translate(log.activity[rows], log.activities, names) for log, rows in picked
+    ]
+    times = {
+        field: np.concatenate([getattr(log, field)[rows] for log, rows in picked])
+        for field in ("start", "end", "start_offset", "end_offset")
+    }
+    return EventLog.build(
+        case=segments.owners(segments.offsets_of(lengths)),
+        case_ids=pa.array(np.arange(len(lengths))),
+        activity=np.concatenate(activity),
+        activities=names,
+        start=times["start"],
+        end=times["end"],
+        start_offset=times["start_offset"],
+        end_offset=times["end_offset"],
+    )

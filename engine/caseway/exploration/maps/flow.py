@@ -1,0 +1,105 @@
+"""The directly-follows graph of a log, counted once per variant."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from caseway.model import columns, segments
+from caseway.model.event_log import EventLog
+
+
+class Moves:
+    """The moves of cases or variants: from the start, between shown events, and to the end."""
+
+    def __init__(self, activity: np.ndarray, offsets: np.ndarray, shown: np.ndarray) -> None:
+        self.rows: np.ndarray | slice = slice(None)
+        if not shown.all():
+            self.rows = np.flatnonzero(shown[activity])
+            offsets = np.searchsorted(self.rows, offsets)
+        self.offsets = offsets + np.arange(len(offsets))
+        start, size = len(shown), len(shown) + 2
+        codes = activity.astype(np.min_scalar_type(-size * size), copy=False)
+        self.keys = self.leaving(codes, start) * size + self.reaching(codes, start + 1)
+
+    def leaving(self, of_events: np.ndarray, at_start: int) -> np.ndarray:
+        """For each move, the value of the event that it leaves."""
+        return self._padded(of_events, self.offsets[:-1], at_start)
+
+    def reaching(self, of_events: np.ndarray, at_end: int) -> np.ndarray:
+        return self._padded(of_events, self.offsets[1:] - 1, at_end)
+
+    @cached_property
+    def owner(self) -> np.ndarray:
+        return segments.owners(self.offsets)
+
+    def _padded(self, values: np.ndarray, gaps: np.ndarray, filler: int) -> np.ndarray:
+        padded = np.full(self.offsets[-1], filler, values.dtype)
+        is_event = np.ones(len(padded), bool)
+        is_event[gaps] = False
+        padded[is_event] = values[self.rows]
+        return padded
+
+
+@dataclass(frozen=True, eq=False)
+class Flow:
+    """Nodes are the activity codes, then `start` and `end`. Paths are numbered.
+
+    Hidden activities are passed over: their neighbours count as following each other.
+    """
+
+    log: EventLog
+    shown: np.ndarray
+    source: np.ndarray
+    target: np.ndarray
+    path_of_move: np.ndarray
+    variant_of_move: np.ndarray
+
+    @classmethod
+    def of(cls, log: EventLog, shown: np.ndarray | None = None) -> "Flow":
+        shown = np.ones(len(log.activities), bool) if shown is None else shown
+        moves = Moves(log.variants.activity, log.variants.offsets, shown)
+        paths, keys = columns.encode(pa.array(moves.keys))
+        source, target = np.divmod(keys.to_numpy().astype(np.int64), len(shown) + 2)
+        return cls(log, shown, source, target, paths, moves.owner)
+
+    @property
+    def start(self) -> int:
+        return len(self.shown)
+
+    @property
+    def end(self) -> int:
+        return len(self.shown) + 1
+
+    @cached_property
+    def count(self) -> np.ndarray:
+        return self.weighed(self.log.variants.counts).astype(np.int64)
+
+    def weighed(self, weights: np.ndarray) -> np.ndarray:
+        """For each path, the sum over its moves of a weight given for each variant."""
+        per_move = weights.astype(float)[self.variant_of_move]
+        return np.bincount(self.path_of_move, per_move, len(self.source))
+
+    def through_nodes(self, of_paths: np.ndarray) -> np.ndarray:
+        """For each node, the total of the paths that leave it; for the end, that reach it."""
+        totals = np.bincount(self.source, of_paths, self.end + 1).astype(float)
+        totals[self.end] = totals[self.start]
+        return totals
+
+    @cached_property
+    def case_moves(self) -> tuple[Moves, np.ndarray]:
+        """Every case's moves, and the path of each."""
+        moves = Moves(self.log.activity, self.log.case_offsets, self.shown)
+        keys = (self.source * (self.end + 1) + self.target).astype(moves.keys.dtype)
+        return moves, pc.index_in(pa.array(moves.keys), pa.array(keys)).to_numpy()
+
+    def cases_on(self, paths: np.ndarray) -> np.ndarray:
+        """A mask of the cases that take any path under a mask."""
+        variants = np.zeros(len(self.log.variants), bool)
+        variants[self.variant_of_move[paths[self.path_of_move]]] = True
+        return variants[self.log.variants.of_case]
+
+    def node_name(self, node: int) -> str:
+        return (*self.log.activities, "Start of case", "End of case")[node]

@@ -1,0 +1,77 @@
+"""Where each case is on the map at any moment."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from caseway.exploration.maps.flow import Flow
+from caseway.exploration.overview import outlying_events
+from caseway.model import segments
+from caseway.model.times import NO_TIME
+
+_DOORSTEP = 0.004
+"""The share of the replay that a case spends on its way from the start, and to the end."""
+
+
+@dataclass(frozen=True, eq=False)
+class Snapshot:
+    path: np.ndarray
+    along: np.ndarray
+    """How far each moving token has come, 0 to 1."""
+    case: np.ndarray
+    working: np.ndarray
+    """For each node, how many instances are being worked on."""
+    open_cases: int
+
+
+class Replay:
+    """Time runs from 0 to 1. With `together` every case starts at once."""
+
+    def __init__(self, flow: Flow, *, together: bool) -> None:
+        log = self._log = flow.log
+        self.is_timed = bool(log.timed.any())
+        self.together = together or not self.is_timed
+        start, end = log.start, log.end
+        usable = log.timed & ~outlying_events(log)
+        if not self.is_timed:
+            start = end = segments.positions(log.case_offsets)
+            usable = ~usable
+        elif together:
+            arrival = np.where(usable, start, np.iinfo(np.int64).max)
+            arrival = np.minimum.reduceat(arrival, log.case_offsets[:-1])[log.case]
+            start, end = start - arrival, end - arrival
+        # The last few cases would otherwise leave most of the replay empty.
+        last = np.quantile(end[usable], 0.99) if self.together else end[usable].max()
+        length = max(float(last - start[usable].min()), 1) / (1 - 2 * _DOORSTEP)
+        self.first, self.length = float(start[usable].min()) - _DOORSTEP * length, length
+        self.offset = 0 if self.together else int(np.median(log.end_offset[usable]))
+        self._start, self._end = (
+            np.where(usable & (times != NO_TIME), (times - self.first) / length, np.nan).astype(
+                "f4"
+            )
+            for times in (start, end)
+        )
+        moves, self._path = flow.case_moves
+        self._case, self._nodes = moves.owner, flow.end + 1
+        self._left, self._reached = moves.leaving(self._end, 0), moves.reaching(self._start, 0)
+        firsts, lasts = moves.offsets[:-1], moves.offsets[1:] - 1
+        self._left[firsts] = self._reached[firsts] - _DOORSTEP
+        self._reached[lasts] = self._left[lasts] + _DOORSTEP
+        self._opened = np.sort(np.fmin.reduceat(self._start, log.case_offsets[:-1]))
+        self._closed = np.sort(np.fmax.reduceat(self._end, log.case_offsets[:-1]))
+
+    def at(self, now: float) -> Snapshot:
+        moving = np.flatnonzero((self._left <= now) & (now < self._reached))
+        left = self._left[moving]
+        busy = (self._start <= now) & (now < self._end) if self._log.has_durations else slice(0)
+        moment = np.float32(now)
+        opened, closed = (
+            times.searchsorted(moment, "right") for times in (self._opened, self._closed)
+        )
+        return Snapshot(
+            self._path[moving],
+            (now - left) / (self._reached[moving] - left),
+            self._case[moving],
+            np.bincount(self._log.activity[busy], minlength=self._nodes),
+            int(opened - closed),
+        )

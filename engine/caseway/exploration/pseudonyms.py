@@ -1,0 +1,200 @@
+"""A log without the names of its people and the ids of its cases."""
+
+import hashlib
+import re
+from collections.abc import Iterable, Mapping, Sequence
+from functools import cached_property
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from caseway import progress
+from caseway.errors import CasewayError
+from caseway.exploration.filters.typed import absence
+from caseway.exploration.repeats import positions_in, repeated_by
+from caseway.model import columns, segments
+from caseway.model.event_log import START_PREFIX, EventLog
+
+_WORD = re.compile(r"[^\W_]+")
+_HEADING_WORD = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])")
+_PERSON_HEADING = re.compile(
+    r"(^| )(resource|user|username|person|employee|worker|agent|operator|performer|originator"
+    r"|approver|reviewer|manager|owner|assignee|requester|clerk|author|responsible|\w+ed by"
+    r"|assigned to)( id| name| no| number| email| login)?$"
+)
+_CASE_HEADING = re.compile(r"(^| )(case|trace)( id| no| number| name)?$")
+_MATCHES_BY_CHANCE = r"^(.|\d{1,4}(\.0+)?)$"
+_ENOUGH_TO_TELL = 5
+
+
+class _Register:
+    """Hands out numbered pseudonyms in the order in which names are first asked for."""
+
+    def __init__(self, noun: str, names: pa.Array) -> None:
+        self.noun, self.names = noun, names
+
+    def pseudonyms(self, values: pa.Array) -> pa.Array:
+        """For distinct values. Those that are new join the register."""
+        position = positions_in(values, self.names).copy()
+        new = np.flatnonzero(position < 0)
+        position[new] = len(self.names) + np.arange(len(new))
+        self.names = pa.concat_arrays([self.names, values.take(new).cast(pa.string())])
+        return self.numbered(position)
+
+    def numbered(self, positions: np.ndarray) -> pa.Array:
+        return pc.binary_join_element_wise(self.noun, pa.array(positions + 1).cast("string"), " ")
+
+
+class _Mentions:
+    """Finds names as whole words in any text, whatever the capitals and punctuation."""
+
+    def __init__(self, registers: Iterable[_Register], harmless: Iterable[str]) -> None:
+        self._registers, self._harmless = list(registers), set(harmless)
+
+    @cached_property
+    def _known(self) -> dict[tuple[str, ...], str]:
+        known: dict[tuple[str, ...], str] = {}
+        for register in self._registers:
+            for number, name in enumerate(register.names.to_pylist(), 1):
+                words = tuple(word.casefold() for word in _WORD.findall(name))
+                # 'A' or '17' in a text is far more often something else.
+                shortest = 4 if "".join(words).isdigit() else 3 - any(map(str.isdigit, name))
+                if len("".join(words)) >= shortest and name not in self._harmless:
+                    known[words] = f"{register.noun} {number}"
+                    if len(words) == 2 and "".join(words).isalpha():
+                        known.setdefault(words[::-1], known[words])
+        return known
+
+    @cached_property
+    def _lengths(self) -> list[int]:
+        return sorted({*map(len, self._known)}, reverse=True)
+
+    def hidden(self, text: str) -> str:
+        found = list(_WORD.finditer(text))
+        words = tuple(word[0].casefold() for word in found)
+        if len(words) == 1 and words[0].isdigit():
+            # A number alone is an amount, unless its whole column says otherwise.
+            return text
+        pieces, copied, index = [], 0, 0
+        while index < len(words):
+            runs = (words[index : index + length] for length in self._lengths)
+            if name := next((run for run in runs if run in self._known), None):
+                pieces += [text[copied : found[index].start()], self._known[name]]
+                copied = found[index + len(name) - 1].end()
+            index += len(name or " ")
+        return "".join([*pieces, text[copied:]])
+
+
+def pseudonymised(log: EventLog, *, people: bool, cases: bool, also: Sequence[str]) -> EventLog:
+    """People and cases are numbered as they first appear in time, which the result shows anyway."""
+    headings = [*log.attributes, *log.case_attributes]
+    if absent := [name for name in also if name not in headings]:
+        raise CasewayError(absence(absent[0], headings, "attribute"))
+    order = _case_order(log) if cases else np.arange(log.n_cases)
+    rows = segments.rows_of(log.case_offsets, order)
+    resource = columns.take(columns.text_column(log.resource, log.resources), rows)
+    registers = {"resource": _Register("Person", _in_order(resource)[1][: None if people else 0])}
+    if cases:
+        registers["case"] = _Register("Case", log.case_ids.take(order))
+
+    def named(table: Mapping[str, pa.Array], kept: np.ndarray) -> dict[str, pa.Array]:
+        done = {}
+        for heading, column in table.items():
+            progress.checkpoint()
+            asked = heading.removeprefix(START_PREFIX) in also or heading in also
+            role = "resource" if asked else _role(log, heading, column, kept is order)
+            if role in registers and (asked or people or role == "case"):
+                done[heading] = _replaced(columns.take(column, kept), registers[role])
+        return done
+
+    # Whole columns come first: the people that they add may be mentioned in the others.
+    of_events, of_cases = named(log.attributes, rows), named(log.case_attributes, order)
+    mentions = _Mentions(registers.values(), log.activities)
+    if people:
+        resource = _replaced(resource, registers["resource"])
+    resource_codes, resources = columns.encode(resource)
+    activities = [mentions.hidden(name) for name in log.activities]
+    if changed := sum(new != old for new, old in zip(activities, log.activities, strict=True)):
+        progress.warn(f"Names were also replaced inside the names of activities ({changed}).")
+    return EventLog(
+        registers["case"].numbered(np.arange(log.n_cases)) if cases else log.case_ids,
+        segments.offsets_of(np.diff(log.case_offsets)[order]),
+        *columns.tidy_codes(log.activity[rows], activities),
+        *columns.tidy_codes(resource_codes, resources.to_pylist()),
+        log.lifecycle[rows],
+        log.lifecycles,
+        log.start[rows],
+        log.end[rows],
+        log.start_offset[rows],
+        log.end_offset[rows],
+        _without_mentions(log.attributes, rows, of_events, mentions),
+        _without_mentions(log.case_attributes, order, of_cases, mentions),
+    )
+
+
+def _case_order(log: EventLog) -> np.ndarray:
+    """By time. Ties are shuffled, by a seed that only the holder of the real log can work out."""
+    secret = hashlib.sha256(repr((log.case_ids.to_pylist(), log.resources)).encode()).digest()
+    shuffle = np.random.default_rng(int.from_bytes(secret)).permutation(log.n_cases)
+    return np.lexsort((shuffle, log.case_start))
+
+
+def _role(log: EventLog, heading: str, column: pa.Array, of_cases: bool) -> str | None:
+    """Whether a whole column holds people ('resource') or case ids ('case')."""
+    if not (columns.is_text(column) or columns.is_number(column)):
+        return None
+    if role := repeated_by(log, column, of_cases=of_cases):
+        return role
+    words = " ".join(_HEADING_WORD.findall(heading)).lower()
+    if _PERSON_HEADING.search(words):
+        return "resource"
+    values = columns.encode(column)[1]
+    people = pa.array([name for name in log.resources if name not in log.activities], pa.string())
+    for role, names in (("resource", people), ("case", log.case_ids)):
+        known = values.filter(positions_in(values, names) >= 0).cast(pa.string())
+        telling = pc.invert(pc.match_substring_regex(known, _MATCHES_BY_CHANCE))
+        is_headed = role == "case" and _CASE_HEADING.search(words)
+        count = len(known) if is_headed else pc.sum(telling).as_py() or 0
+        needed = _ENOUGH_TO_TELL if columns.is_number(column) and not is_headed else 1
+        if count >= max(len(values) / 2, needed):
+            return role
+    return None
+
+
+def _in_order(column: pa.Array) -> tuple[np.ndarray, pa.Array]:
+    """Codes and distinct values by first appearance, since the old order may tell something."""
+    codes, values = columns.encode(column)
+    recoded, old = columns.encode(pa.array(codes, mask=codes < 0))
+    return recoded, values.take(old)
+
+
+def _with_values(codes: np.ndarray, values: pa.Array) -> pa.Array:
+    merged, distinct = columns.encode(values)
+    return columns.text_column(np.append(merged, columns.MISSING)[codes], distinct)
+
+
+def _replaced(column: pa.Array, register: _Register) -> pa.Array:
+    codes, values = _in_order(column)
+    return _with_values(codes, register.pseudonyms(values))
+
+
+def _without_mentions(
+    table: Mapping[str, pa.Array],
+    rows: np.ndarray,
+    done: Mapping[str, pa.Array],
+    mentions: _Mentions,
+) -> dict[str, pa.Array]:
+    result: dict[str, pa.Array] = {}
+    for heading, column in table.items():
+        progress.checkpoint()
+        column = done[heading] if heading in done else columns.take(column, rows)
+        if heading not in done and columns.is_text(column):
+            codes, values = _in_order(column)
+            hidden = pa.array(map(mentions.hidden, values.to_pylist()), pa.string())
+            column = _with_values(codes, hidden)
+        name = mentions.hidden(heading)
+        while name in result:
+            name += "_"
+        result[name] = column
+    return result

@@ -1,0 +1,48 @@
+"""A log's variants with their shares and durations."""
+
+from pathlib import Path
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from caseway import formats
+from caseway.exploration.maps.figures import medians
+from caseway.model.event_log import EventLog
+from caseway.model.exploring import VariantList
+from caseway.model.times import NO_TIME, SECOND
+
+
+def median_durations(log: EventLog) -> np.ndarray:
+    """For each variant in microseconds, or NaN if its cases have no times."""
+    timed = log.case_end != NO_TIME
+    return medians(log.variants.of_case[timed], log.case_duration[timed], len(log.variants))
+
+
+def variant_list(log: EventLog) -> VariantList:
+    variants, total = log.variants, max(log.n_cases, 1)
+    names = pa.array(log.activities, pa.large_string()).take(variants.activity)
+    sequences = pa.LargeListArray.from_arrays(variants.offsets, names)
+    table = {
+        "variant": np.arange(1, len(variants) + 1),
+        "cases": variants.counts,
+        "share": variants.counts / total,
+        "cumulative_share": np.cumsum(variants.counts) / total,
+        "median_seconds": pa.array(median_durations(log) / SECOND, from_pandas=True),
+        "events": np.diff(variants.offsets),
+        "activities": pc.binary_join(sequences, pa.scalar(" → ", pa.large_string())),
+    }
+    return VariantList(pa.table(table))
+
+
+def write_variants(log: EventLog, path: Path) -> None:
+    formats.write_draft(variant_list(log), path)
+
+
+def case_list(log: EventLog) -> pa.Table:
+    """A row per case, for people to read."""
+    table = {"Case": log.case_ids, "Variant": log.variants.of_case + 1}
+    if log.timed.any():
+        untimed = log.case_end == NO_TIME
+        table["Duration"] = pa.array(log.case_duration, pa.duration("us"), mask=untimed)
+    return pa.table(table)

@@ -1,0 +1,87 @@
+"""What exploring a log gives: its map, its variants, and two maps in one."""
+
+from dataclasses import dataclass
+from typing import Any, ClassVar
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from caseway.model.artifact import TabularArtifact
+from caseway.model.event_log import EventLog
+from caseway.wording import counted
+
+_LISTED_VARIANTS = 10
+
+
+def _map_facts(table: pa.Table) -> dict[str, Any]:
+    """A path from the start has no 'from', and one to the end no 'to'."""
+    is_activity = pc.field("kind") == "activity"
+    activities = table.filter(is_activity).drop_columns(["kind", "to"])
+    return {
+        "activities": activities.rename_columns({"from": "activity"}).to_pylist(),
+        "paths": table.filter(~is_activity).drop_columns("kind").to_pylist(),
+    }
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class ProcessMap(TabularArtifact):
+    kind: ClassVar[str] = "process map"
+
+    table: pa.Table
+
+    def to_table(self) -> pa.Table:
+        return self.table
+
+    def summary(self) -> dict[str, Any]:
+        return _map_facts(self.table)
+
+    def caption(self) -> str:
+        activities = self.table.filter(pc.field("kind") == "activity").num_rows
+        paths = counted(self.table.num_rows - activities, "path")
+        return f"{counted(activities, 'activity', 'activities')} · {paths}"
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class VariantList(TabularArtifact):
+    kind: ClassVar[str] = "list of variants"
+
+    table: pa.Table
+
+    def to_table(self) -> pa.Table:
+        return self.table
+
+    def summary(self) -> dict[str, Any]:
+        top = self.table.slice(0, _LISTED_VARIANTS).to_pylist()
+        return {"variants": self.table.num_rows, "most_frequent": top}
+
+    def caption(self) -> str:
+        return counted(self.table.num_rows, "variant")
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class MapComparison(TabularArtifact):
+    kind: ClassVar[str] = "difference map"
+
+    names: tuple[str, str]
+    log: EventLog
+    """The cases of the first side, and then those of the second."""
+    is_second: np.ndarray
+    origin: np.ndarray
+    """Each case's number in the log that it came from."""
+    table: pa.Table
+
+    @property
+    def sizes(self) -> tuple[int, int]:
+        return int((~self.is_second).sum()), int(self.is_second.sum())
+
+    def to_table(self) -> pa.Table:
+        return self.table
+
+    def summary(self) -> dict[str, Any]:
+        sides = zip(("first", "second"), self.names, self.sizes, strict=True)
+        facts = {side: {"name": name, "cases": size} for side, name, size in sides}
+        return {**facts, **_map_facts(self.table)}
+
+    def caption(self) -> str:
+        return f"{self.sizes[0]:,} against {counted(self.sizes[1], 'case')}"

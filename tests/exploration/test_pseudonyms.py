@@ -1,0 +1,87 @@
+import gzip
+import re
+from dataclasses import replace
+
+import pytest
+from tests.small_logs import content_of, log_of_rows, traces_of
+
+import caseway
+
+
+@pytest.fixture
+def log():
+    rows = [
+        ("PO-9001", "Order", 5, 6, "Zoe Park"),
+        ("PO-9001", "Approve", 7, 8, "Al Ng"),
+        ("PO-7002", "Order", 0, 1, "Zoe Park"),
+        ("PO-7002", "Pay", 2, 3, None),
+    ]
+    attributes = {
+        "Resource": ["Zoe Park", "Al Ng", "Zoe Park", None],
+        "start:org:resource": [None, "Ida Berg", None, None],
+        "approvedBy": [None, "Max Roth", None, "Al Ng"],
+        "note": ["ask PARK, Zoe about po-7002", "max.roth@example.com", "parking", None],
+        "seen by Al Ng": [True, False, None, None],
+        "customer": ["Eve Lund"] * 4,
+        "amount": [1, 2, 3, 4],
+    }
+    made = log_of_rows(rows, attributes, {"order": ["PO-9001", "PO-7002"], "up": [None, "PO-9001"]})
+    return replace(made, read_warnings=("Case PO-9001 ends before it starts.",))
+
+
+def test_no_name_is_left_anywhere(log):
+    hidden = caseway.pseudonymise(log, also="customer")
+    everything = repr((content_of(hidden), vars(hidden)))
+    assert not re.search(r"zoe|park\b|al ng|berg|roth|lund|9001|7002", everything, re.I)
+    assert hidden.attributes["note"].to_pylist() == [
+        "parking",
+        None,
+        "ask Person 1 about Case 1",
+        hidden.attributes["approvedBy"][3].as_py() + "@example.com",
+    ]
+
+
+def test_one_person_has_one_pseudonym_numbered_by_time(log):
+    content = content_of(caseway.pseudonymise(log))
+    assert content["case"] == ["Case 1", "Case 1", "Case 2", "Case 2"]
+    assert content["resource"] == ["Person 1", None, "Person 1", "Person 2"]
+    assert content["attributes"]["Resource"][1] == content["resource"]
+    assert content["attributes"]["approvedBy"][1][1] == "Person 2"
+    assert content["attributes"]["amount"][1] == [3, 4, 1, 2]
+    assert content["case_attributes"]["up"][1] == ["Case 2", None]
+
+
+def test_people_or_case_ids_can_stay(log):
+    assert caseway.pseudonymise(log, people=False).resources == log.resources
+    assert caseway.pseudonymise(log, case_ids=False).case_ids == log.case_ids
+
+
+def test_cases_that_start_together_lose_their_order():
+    rows = [(f"id{n:03}", "a", 0, 0) for n in range(50)]
+    hidden = caseway.pseudonymise(log_of_rows(rows, {"n": [n + 0.5 for n in range(50)]}))
+    order = hidden.attributes["n"].to_pylist()
+    assert order != sorted(order)
+
+
+def test_small_numbers_are_not_taken_for_ids():
+    rows = [(str(n), "a", n, n, str(n % 4)) for n in range(1, 21)]
+    attributes = {"quantity": [7, 3] * 10, "clerk": [n % 4 for n in range(1, 21)]}
+    hidden = caseway.pseudonymise(log_of_rows(rows, attributes))
+    assert hidden.attributes["quantity"].to_pylist() == [7, 3] * 10
+    assert hidden.attributes["clerk"].to_pylist() == content_of(hidden)["resource"]
+
+
+@pytest.mark.filterwarnings("ignore:.*kept as text")
+@pytest.mark.parametrize("name", ["purchasing.xes.gz", "consulta.xes.gz", "consulta.csv.gz"])
+def test_real_logs_lose_their_names_and_keep_their_process(shared, tmp_path, name):
+    real = caseway.read(shared / "logs" / name)
+    hidden = caseway.pseudonymise(real, tmp_path / "out.csv.gz")
+    cells = set(
+        re.split('[,\n\r"]', gzip.decompress((tmp_path / "out.csv.gz").read_bytes()).decode())
+    )
+    names = {*real.resources, *real.case_ids.to_pylist()} - set(real.activities)
+    # Shorter numbers are also the indexes of variants.
+    assert not cells & {name for name in names if len(name) > 3}
+    assert hidden.attributes["Resource"].to_pylist() == content_of(hidden)["resource"]
+    assert sorted(traces_of(hidden)) == sorted(traces_of(real))
+    assert len(hidden.resources) == len(real.resources)
