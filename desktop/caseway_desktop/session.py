@@ -10,10 +10,12 @@ from PySide6.QtCore import QObject, QSettings, Signal
 
 from caseway import formats
 from caseway.actions import Action, all_actions
+from caseway.actions.steps import Step
 from caseway.formats.atomic import replacing
 from caseway.model.artifact import Artifact
 from caseway.workspace.recipe import Outcome, Recipe
 from caseway.workspace.workspace import Item, Workspace
+from caseway_desktop.filtering import Filtering
 from caseway_desktop.jobs.runner import Job, Jobs
 
 _RECENT_FILES = 6
@@ -42,6 +44,7 @@ class Session(QObject):
         self.settings = settings
         self.workspace = Workspace()
         self.jobs = Jobs(self)
+        self.filtering = Filtering(self.workspace, self.jobs, self)
         self.jobs.failed.connect(self.announce_failure)
 
     @property
@@ -99,20 +102,36 @@ class Session(QObject):
         )
 
     def filter_selection(self, *, remove: bool) -> Job:
-        """Make a log of the selected cases, or of the others."""
+        """Add a step that keeps the selected cases, or the others, to their log's filters."""
+
+        def add(item: Item, ids: list[str], description: str) -> None:
+            values = {"case_id": ids, "remove": remove}
+            self.filtering.add(item, Step("pick_cases", values, description))
+
+        return self._with_selected_ids(add)
+
+    def compare_selection(self) -> Job:
+        """Make a difference map of the selected cases against the others."""
+
+        def compare(item: Item, ids: list[str], description: str) -> None:
+            values = {"case_id": ids, "name": description}
+            name = f"{description}, against the rest"
+            self.run(all_actions()["compare_cases"], [item], values, name=name)
+
+        return self._with_selected_ids(compare)
+
+    def _with_selected_ids(self, use: Callable[[Item, list[str], str], None]) -> Job:
         selection = self.workspace.selection
         assert selection
         item = self.workspace.items[selection.item]
-        action = all_actions()["pick_cases"]
 
-        def pick() -> Outcome:
-            ids = item.artifact.case_ids.filter(selection.cases).to_pylist()
-            recipe = Recipe.of(action, [item.id], {"case_id": ids, "remove": remove})
-            return recipe.follow([item.artifact])
+        def done(ids: list[str]) -> None:
+            if self.workspace.selection is selection:
+                self.workspace.select(None)
+                use(item, ids, selection.description)
 
-        name = f"Without: {selection.description}" if remove else selection.description
         return self.jobs.start(
-            pick, then=lambda outcome: self._add(name, outcome, None, [item]), title="Filter"
+            lambda: item.artifact.case_ids.filter(selection.cases).to_pylist(), then=done
         )
 
     def export(self, artifact: Artifact, path: Path) -> Job:

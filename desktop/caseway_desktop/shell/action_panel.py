@@ -5,9 +5,10 @@ from PySide6.QtGui import QFont
 from PySide6.QtWidgets import QLineEdit, QListWidget, QListWidgetItem, QStackedLayout, QWidget
 
 from caseway.actions import Action, all_actions
+from caseway.actions.steps import is_step
 from caseway_desktop.session import Session
 from caseway_desktop.shell.action_form import ActionForm
-from caseway_desktop.widgets.controls import column, label, panel, tooltip
+from caseway_desktop.widgets.controls import column, panel, tooltip
 
 _NAME = Qt.ItemDataRole.UserRole
 
@@ -28,7 +29,7 @@ class ActionPanel(QWidget):
         self.list.itemClicked.connect(self._open_entry)
         self.list.itemActivated.connect(self._open_entry)
         self._pages = QStackedLayout()
-        self._pages.addWidget(panel(column(label("Actions", "section"), self.search, self.list)))
+        self._pages.addWidget(panel(column(self.search, self.list)))
         self.setLayout(column(self._pages, margin=10))
         self.setMinimumWidth(230)
         session.workspace.current_changed.connect(self.show_list)
@@ -45,6 +46,8 @@ class ActionPanel(QWidget):
         self._fill()
 
     def show_form(self, action: Action) -> None:
+        if is_step(action):
+            return  # The filter panel answers.
         self._close_form()
         self.form = ActionForm(self._session, action, self.show_list)
         self._pages.setCurrentIndex(self._pages.addWidget(self.form))
@@ -67,7 +70,7 @@ class ActionPanel(QWidget):
             if words:
                 text = f"{action.title} {action.group} {action.help}".lower()
                 return all(word in text for word in words)
-            return fits(action) or not action.inputs
+            return (fits(action) or not action.inputs) and not is_step(action)
 
         def place(action: Action) -> tuple[bool, bool, str, str]:
             in_title = all(word in action.title.lower() for word in words)
@@ -99,4 +102,4 @@ class ActionPanel(QWidget):
 
     def _open_entry(self, entry: QListWidgetItem) -> None:
         if name := entry.data(_NAME):
-            self.show_form(all_actions()[name])
+            self._session.action_requested.emit(all_actions()[name])

@@ -65,19 +65,23 @@ class SelectionBar(QFrame):
             "Keep only these",
             partial(session.filter_selection, remove=False),
             "small",
-            "Make a log of the selected cases",
+            "Add a filter that keeps the selected cases",
         )
         self.remove = button(
             "Remove these",
             partial(session.filter_selection, remove=True),
             "small",
-            "Make a log of the other cases",
+            "Add a filter that removes the selected cases",
+        )
+        self.compare = button(
+            "Compare", session.compare_selection, "small", "Map them against the other cases"
         )
         self.setLayout(
             row(
                 self.count,
                 (self.description, 1),
                 button("Show", self._show_cases, "small", "List their events"),
+                self.compare,
                 self.keep,
                 self.remove,
                 button("Clear", lambda: self._workspace.select(None), "small", "Escape"),
@@ -99,6 +103,7 @@ class SelectionBar(QFrame):
             self.description.setText(selection.description)
             self.keep.setEnabled(count > 0)
             self.remove.setEnabled(0 < count < total)
+            self.compare.setEnabled(0 < count < total)
 
     def _show_cases(self) -> None:
         self._session.view_requested.emit("Events")

@@ -28,6 +28,7 @@ class Command:
 
 def _commands(window: "MainWindow") -> dict[str, list[Command]]:
     workspace, views = window.session.workspace, window.views
+    filtering = window.session.filtering
 
     def has_item() -> object:
         return workspace.current
@@ -51,7 +52,10 @@ def _commands(window: "MainWindow") -> dict[str, list[Command]]:
             Command("Quit", window.close, "Ctrl+Q"),
         ],
         "&Edit": [
+            Command("Undo filter change", filtering.undo, "Ctrl+Z", filtering.can_undo),
+            Command("Redo filter change", filtering.redo, "Ctrl+Shift+Z", filtering.can_redo),
             Command("Search actions", window.search_actions, "Ctrl+K"),
+            Command("Filters", window.show_filters, "Ctrl+L", has_item),
             Command("Rename", window.workspace_panel.rename_current, "F2", has_item),
             Command("Remove from workspace", window.remove_current, "Ctrl+Del", has_item),
             Command("Undo removal", window.undo_removal, "", lambda: workspace.can_undo_removal),
@@ -94,6 +98,7 @@ def build_menus(window: "MainWindow") -> dict[str, QAction]:
     workspace = window.session.workspace
     for notice in (workspace.items_changed, workspace.current_changed, workspace.selection_changed):
         notice.connect(refresh)
+    window.session.filtering.changed.connect(refresh)
     refresh()
     return entries
 

@@ -7,6 +7,7 @@ from PySide6.QtCore import QByteArray, Qt, QTimer
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QWidget
 
+from caseway.workspace.filter_stack import is_filtered
 from caseway.workspace.workspace import Item
 from caseway_desktop.session import Session
 from caseway_desktop.view import View, ViewContext, all_views
@@ -29,6 +30,14 @@ class _Slot(QWidget):
     def set_item(self, item: Item | None) -> None:
         if item and self.item and (item.id, item.artifact) == (self.item.id, self.item.artifact):
             return
+        if (
+            item
+            and self.item
+            and is_filtered(item)
+            and item.parent in (self.item.id, self.item.parent)
+        ):
+            # A log that has just been filtered is looked at as it was before.
+            self._settings.setdefault(item.id, dict(self._settings.get(self.item.id, {})))
         self.item, self.view = item, None
         clear(self._content)
         self._refresh_soon()

@@ -7,15 +7,25 @@ from typing import Any
 
 from PySide6.QtCore import QSettings, Qt
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QGuiApplication, QIcon
-from PySide6.QtWidgets import QFileDialog, QMainWindow, QSplitter, QStackedWidget
+from PySide6.QtWidgets import (
+    QFileDialog,
+    QMainWindow,
+    QSplitter,
+    QStackedWidget,
+    QTabWidget,
+    QWidget,
+)
 
 from caseway import formats
+from caseway.actions import Action
+from caseway.actions.steps import is_step
 from caseway.formats.declaration import FOLDER, Format
 from caseway_desktop import theme
 from caseway_desktop.session import Message, Session
 from caseway_desktop.shell import importing
 from caseway_desktop.shell.action_panel import ActionPanel
 from caseway_desktop.shell.bars import MessageBar, SelectionBar
+from caseway_desktop.shell.filter_panel import FilterPanel
 from caseway_desktop.shell.job_list import JobList
 from caseway_desktop.shell.menus import build_menus
 from caseway_desktop.shell.start_screen import StartScreen
@@ -46,12 +56,17 @@ class MainWindow(QMainWindow):
         self.selection_bar = SelectionBar(session)
         self.views = ViewArea(session)
         self.action_panel = ActionPanel(session)
+        self.filter_panel = FilterPanel(session)
+        self.side_pages = QTabWidget()
+        self.side_pages.setObjectName("sidePages")
+        self.side_pages.addTab(self.action_panel, "Actions")
+        self.side_pages.addTab(self.filter_panel, "Filters")
         self.job_list = JobList(session.jobs)
 
         self._bench = QSplitter(handleWidth=1, childrenCollapsible=False)
         self._bench.addWidget(self.workspace_panel)
         self._bench.addWidget(panel(column((self.views, 1), self.selection_bar, spacing=0)))
-        self._bench.addWidget(self.action_panel)
+        self._bench.addWidget(self.side_pages)
         self._bench.setStretchFactor(1, 1)
         self._pages = QStackedWidget()
         self._pages.addWidget(self.start_screen)
@@ -63,7 +78,9 @@ class MainWindow(QMainWindow):
         for text in ("Rename", "Export…", "Remove from workspace"):
             self.workspace_panel.tree.addAction(self.commands[text])
         session.workspace.current_changed.connect(self._follow_current)
-        session.action_requested.connect(self._reveal_actions)
+        session.action_requested.connect(self._reveal_form)
+        session.filtering.changed.connect(self._count_filters)
+        session.filtering.added.connect(self.show_filters)
         self._restore_layout()
 
     def apply_theme(self) -> None:
@@ -109,17 +126,20 @@ class MainWindow(QMainWindow):
         self.session.announced.emit(None)
 
     def search_actions(self) -> None:
-        self._reveal_actions()
+        self._reveal(self.action_panel)
         self.action_panel.start_search()
+
+    def show_filters(self) -> None:
+        self._reveal(self.filter_panel)
 
     def toggle_panels(self) -> None:
         showing = self.workspace_panel.isHidden()
         self.workspace_panel.setVisible(showing)
-        self.action_panel.setVisible(showing)
+        self.side_pages.setVisible(showing)
 
     def reset_layout(self) -> None:
         self.workspace_panel.show()
-        self.action_panel.show()
+        self.side_pages.show()
         left, _, right = _PANEL_WIDTHS
         self._bench.setSizes([left, self.width() - left - right, right])
         self.views.restore_layout()
@@ -157,9 +177,19 @@ class MainWindow(QMainWindow):
             self._bench.restoreState(saved["panels"])
         self.views.restore_layout(saved["views"])
 
-    def _reveal_actions(self) -> None:
+    def _reveal(self, page: QWidget) -> None:
         self._pages.setCurrentWidget(self._bench)
-        self.action_panel.show()
+        self.side_pages.setCurrentWidget(page)
+        self.side_pages.show()
+
+    def _reveal_form(self, action: Action) -> None:
+        self._reveal(self.filter_panel if is_step(action) else self.action_panel)
+
+    def _count_filters(self) -> None:
+        stack = self.session.filtering.stack
+        count = sum(step.enabled for step in stack.steps) if stack else 0
+        index = self.side_pages.indexOf(self.filter_panel)
+        self.side_pages.setTabText(index, f"Filters ({count})" if count else "Filters")
 
     def _follow_current(self) -> None:
         has_items = bool(self.session.workspace.items)

@@ -1,0 +1,193 @@
+"""Two sets of cases on one map, coloured by which has more."""
+
+from collections.abc import Callable, Sequence
+from functools import partial
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+from PySide6.QtCore import QRectF
+from PySide6.QtGui import QPainter
+
+from caseway.exploration.maps.comparing import balanced_weights
+from caseway.exploration.maps.figures import MEASURES, TIME_MEASURES, Figures, Measure, figures
+from caseway.exploration.maps.flow import Flow
+from caseway.exploration.maps.tables import map_table
+from caseway.model.exploring import MapComparison
+from caseway.model.times import NO_TIME
+from caseway.wording import counted, percent
+from caseway.workspace.workspace import Selection
+from caseway_desktop import theme
+from caseway_desktop.view import ViewContext
+from caseway_desktop.views.maps import looks
+from caseway_desktop.views.maps.base import MapBase, cases_through
+from caseway_desktop.views.maps.looks import Look
+from caseway_desktop.views.maps.process import waiting_name
+from caseway_desktop.widgets.controls import button, panel, row
+from caseway_desktop.widgets.picture import Picture, draw_text
+
+_LETTERS = "AB"
+_NAMES: dict[Measure, str] = {
+    "cases": "Case coverage",
+    "frequency": "Times per case",
+    "mean": "Mean time",
+    "median": "Median time",
+}
+_ALIKE_BELOW = 0.12
+# The least gap that gets the full colour, so that two like logs make a grey map.
+_FULL_GAP = 0.25
+
+
+class _Key(Picture):
+    def __init__(self, names: Sequence[str]) -> None:
+        super().__init__("Key to the colours")
+        self._names = names
+        self.setFixedHeight(self.fontMetrics().height() + 6)
+
+    def paint(self, painter: QPainter, area: QRectF) -> None:
+        left = area.left() + 2
+        entries: list[tuple[theme.Colour, str]] = [
+            *enumerate(self._names),
+            (("muted", 0.5), "Alike"),
+        ]
+        for colour, name in entries:
+            width = min(painter.fontMetrics().horizontalAdvance(name) + 4, 0.4 * area.width())
+            painter.fillRect(QRectF(left, area.center().y() - 5, 10, 10), theme.colour(colour))
+            draw_text(painter, QRectF(left + 15, area.top(), width, area.height()), name)
+            left += width + 30
+
+
+class DifferenceView(MapBase):
+    title = "Difference map"
+    accepts = ("MapComparison",)
+    order = 10
+
+    def __init__(self, context: ViewContext) -> None:
+        self.comparison: MapComparison = context.item.artifact
+        comparison, items = self.comparison, context.session.workspace.items
+        self._sides = ~comparison.is_second, comparison.is_second
+        is_timed = all((comparison.log.case_end[side] != NO_TIME).any() for side in self._sides)
+        names = {m: name for m, name in _NAMES.items() if is_timed or m not in TIME_MEASURES}
+        super().__init__(context, comparison.log, names)
+        self._weights = partial(balanced_weights, comparison)
+        self._sources = [items[source] for source in context.item.recipe.inputs]
+        self.names = (
+            [s.name for s in self._sources] if len(self._sources) == 2 else comparison.names
+        )
+        sides = zip(_LETTERS, self.names, comparison.sizes, strict=True)
+        key = _Key([f"{letter}: {name} ({counted(size, 'case')})" for letter, name, size in sides])
+        self.canvas.key = key
+        self.assemble([], above=[key])
+
+    def measuring(self) -> Callable[[Flow], Any]:
+        measure = self.measure
+        return lambda flow: (measure, [side[measure] for side in self._figures(flow, (measure,))])
+
+    def looks_of(
+        self, flow: Flow, nodes: Sequence[int], paths: Sequence[int]
+    ) -> tuple[list[Look], list[Look]]:
+        measure, sides = self.numbers
+        more = "longer" if measure in TIME_MEASURES else "more"
+        self.legend.setText(f"A against B, in the colour of the one with {more}")
+        of_nodes = self._per_case(measure, np.array([side.nodes[nodes] for side in sides]))
+        of_paths = self._per_case(measure, np.array([side.paths[paths] for side in sides]))
+        gaps = _gaps(measure, np.hstack([of_nodes, of_paths]))
+        sizes = looks.path_shares(flow, np.fmax(*of_paths), paths)
+
+        def look(name: str, values: np.ndarray, gap: float, size: float | None = None) -> Look:
+            texts = [_text(measure, value) for value in values]
+            both = "no time" if texts == ["–", "–"] else " vs ".join(texts)
+            lines = [name, *(f"{n}: {t}" for n, t in zip(self.names, texts, strict=True))]
+            colour: theme.Colour = "muted" if abs(gap) < _ALIKE_BELOW else int(gap > 0)
+            strength = 0 if colour == "muted" else abs(gap)
+            if size is None:
+                return Look("", colour, 0.7 * strength, tooltip="\n".join(lines), caption=both)
+            return Look(both * bool(strength), colour, strength**0.5, size, "\n".join(lines))
+
+        return (
+            [look(flow.node_name(n), of_nodes[:, i], gaps[i]) for i, n in enumerate(nodes)],
+            [
+                look(looks.path_name(flow, p), of_paths[:, i], gaps[len(nodes) + i], sizes[i])
+                for i, p in enumerate(paths)
+            ],
+        )
+
+    def tabulating(self) -> Callable[[Flow], pa.Table]:
+        return lambda flow: map_table(
+            flow, dict(zip(("first_", "second_"), self._figures(flow, MEASURES), strict=True))
+        )
+
+    def heading(self, column: str) -> str:
+        side, _, rest = column.partition("_")
+        return f"{rest.replace('_seconds', ' time').capitalize()} {_LETTERS[side == 'second']}"
+
+    def open(self, flow: Flow, name: str, node: int | None, path: int | None) -> None:
+        self.compute(
+            lambda: (self._figures(flow, MEASURES), cases_through(flow, node, path)),
+            then=lambda found: self._show_card(name, node, path, *found),
+            key="open",
+        )
+
+    def _figures(self, flow: Flow, measures: tuple[Measure, ...]) -> list[dict[Measure, Figures]]:
+        return [figures(flow, measures, cases=side) for side in self._sides]
+
+    def _per_case(self, measure: Measure, values: np.ndarray) -> np.ndarray:
+        sizes = np.array(self.comparison.sizes)[:, None]
+        return values if measure in TIME_MEASURES else values / sizes
+
+    def _show_card(
+        self,
+        name: str,
+        node: int | None,
+        path: int | None,
+        sides: list[dict[Measure, Figures]],
+        cases: np.ndarray,
+    ) -> None:
+        rows = [("", *_LETTERS)]
+        for measure, heading in _NAMES.items():
+            found = (side[measure] for side in sides)
+            values = np.array([[f.of(node, path)] for f in found])
+            if not np.isnan(values).all():
+                kind = waiting_name(self.log) if node is None else "service time"
+                texts = (_text(measure, v) for v in self._per_case(measure, values)[:, 0])
+                rows.append((heading.replace(" time", f" {kind}"), *texts))
+        links = []
+        for number, (letter, side) in enumerate(zip(_LETTERS, self._sides, strict=True)):
+            count, opening = int((cases & side).sum()), partial(self.open_side, number, cases, name)
+            links.append(button(f"{counted(count, 'case')} of {letter}", opening, "link"))
+            links[-1].setEnabled(bool(count and self._sources))
+        self.card.present(name, rows, panel(row(*links, spacing=2)))
+        if self._sources:
+            own = cases & self._sides[0] if len(self._sources) == 2 else cases
+            self.select(self._in_source(0, own), self._described(name, 0, len(self._sources) == 2))
+
+    def open_side(self, number: int, cases: np.ndarray, name: str) -> None:
+        """Go to the log of one side, with these of its cases selected."""
+        index, workspace = min(number, len(self._sources) - 1), self.session.workspace
+        mask, source = self._in_source(index, cases & self._sides[number]), self._sources[index]
+        workspace.select(Selection(source.id, mask, self._described(name, number, True)))
+        workspace.set_current(source.id)
+
+    def _described(self, name: str, number: int, one_side: bool) -> str:
+        return f"{name} ({self.names[number]})" if one_side else name
+
+    def _in_source(self, index: int, cases: np.ndarray) -> np.ndarray:
+        mask = np.zeros(self._sources[index].artifact.n_cases, bool)
+        mask[self.comparison.origin[cases]] = True
+        return mask
+
+
+def _text(measure: Measure, value: float) -> str:
+    if measure in TIME_MEASURES:
+        return looks.short_time(value) or "–"
+    return (
+        percent(value) if measure == "cases" else f"{value:.2g}" if value < 10 else f"{value:.0f}"
+    )
+
+
+def _gaps(measure: Measure, values: np.ndarray) -> np.ndarray:
+    """From -1, where the first side has far more, to 1."""
+    gaps = np.nan_to_num(values[1] - values[0])
+    if measure in TIME_MEASURES:
+        return gaps / np.fmax(np.fmax(*values), 1)
+    return gaps / max(np.abs(gaps).max(), _FULL_GAP)

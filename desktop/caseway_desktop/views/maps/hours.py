@@ -1,0 +1,81 @@
+"""The switch for business hours, and the pop-up that sets them."""
+
+from collections.abc import Callable
+from typing import Any
+
+from PySide6.QtWidgets import QCheckBox, QLineEdit, QMenu, QWidget, QWidgetAction
+
+from caseway.errors import CasewayError
+from caseway.exploration.business_hours import USUAL, BusinessHours
+from caseway_desktop.widgets.controls import button, column, label, panel, row, tooltip
+
+_TIP = "Count only the time during which the office is open, in the log's local time."
+
+
+class HoursControl(QWidget):
+    def __init__(self, settings: dict[str, Any], on_change: Callable[[], None]) -> None:
+        super().__init__()
+        self._settings, self._on_change = settings, on_change
+        is_on, week, holidays = settings.get("hours", (False, USUAL, ""))
+        self.week = QLineEdit(week)
+        self.holidays = QLineEdit(holidays, placeholderText="2024-12-25, 2024-12-26")
+        self._hours = self._typed()
+        self.switch = QCheckBox("Business hours")
+        self.switch.setChecked(is_on)
+        self.switch.setToolTip(tooltip(_TIP))
+        self.switch.toggled.connect(self._changed)
+        self.problem = label(role="error", wrap=True)
+        self._popup = self._make_popup()
+        self._edit = button("Set…", self._pop_up, "link", "Working days, hours and holidays")
+        self.setLayout(row(self.switch, self._edit, spacing=0))
+        self.setContentsMargins(6, 0, 0, 0)
+        self._accepted = (week, holidays)
+
+    @property
+    def value(self) -> BusinessHours | None:
+        return self._hours if self.switch.isChecked() else None
+
+    def apply(self) -> None:
+        try:
+            self._hours = self._typed()
+        except CasewayError as error:
+            self.problem.setText(str(error))
+            return
+        self._accepted = (self.week.text(), self.holidays.text())
+        self.problem.clear()
+        self._popup.close()
+        self.switch.setChecked(True)
+        self._changed()
+
+    def _typed(self) -> BusinessHours:
+        days = self.holidays.text().replace(";", " ").replace(",", " ").split()
+        return BusinessHours.typed(self.week.text(), days)
+
+    def _make_popup(self) -> QMenu:
+        self.problem.setMinimumHeight(3 * self.fontMetrics().lineSpacing())
+        for editor in (self.week, self.holidays):
+            editor.returnPressed.connect(self.apply)
+        form = column(
+            label("Working week"),
+            self.week,
+            label("For example Mon-Fri 9-12, 13-17:30; Sat 9-12", "muted"),
+            label("Holidays"),
+            self.holidays,
+            self.problem,
+            row(None, button("Apply", self.apply, "primary")),
+            margin=10,
+            spacing=4,
+        )
+        popup = QMenu(self)
+        holder = QWidgetAction(popup)
+        holder.setDefaultWidget(panel(form))
+        popup.addAction(holder)
+        return popup
+
+    def _pop_up(self) -> None:
+        self._popup.popup(self.mapToGlobal(self.rect().bottomLeft()))
+        self.week.setFocus()
+
+    def _changed(self) -> None:
+        self._settings["hours"] = (self.switch.isChecked(), *self._accepted)
+        self._on_change()

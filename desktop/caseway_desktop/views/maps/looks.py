@@ -1,0 +1,158 @@
+"""How a map's numbers become widths, colours and labels."""
+
+import math
+from collections.abc import Hashable, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from caseway import wording
+from caseway.exploration.maps.detail import Detail
+from caseway.exploration.maps.flow import Flow
+from caseway.model.times import SECOND
+from caseway_desktop.theme import Colour
+from caseway_desktop.widgets.graph.diagram import Diagram, Edge, Node
+
+START, END = ("start",), ("end",)
+"""Keys that no activity can have."""
+_MOST_LABELS = 160
+_HEIGHT = 700
+_BOX_HEIGHT = 30
+
+
+@dataclass(frozen=True)
+class Look:
+    """Of one node or one path."""
+
+    text: str = ""
+    colour: Colour = "muted"
+    strength: float = 0
+    """How deep the colour is, 0 to 1."""
+    size: float = 0
+    """How thick a path is, 0 to 1."""
+    tooltip: str = ""
+    faded: bool = False
+    caption: str = ""
+    """A line under a node's name, in place of `text` beside it."""
+
+
+def time_text(microseconds: float) -> str:
+    return "–" if math.isnan(microseconds) else wording.duration(microseconds / SECOND)
+
+
+def short_time(microseconds: float) -> str:
+    """No wider than a box has room for."""
+    if math.isnan(microseconds):
+        return ""
+    amount, unit = time_text(microseconds).split()
+    value = float(amount.replace(",", ""))
+    if not value:
+        return "instant"
+    short = {"second": "s", "minute": "min", "hour": "h", "year": "yr"}.get(unit.rstrip("s"), unit)
+    return f"{short_count(round(value)) if value >= 10 else amount} {short}"
+
+
+def short_count(count: float) -> str:
+    return f"{count / 1e6:.3g}M" if count >= 1e6 else f"{count:,.0f}"
+
+
+def shares_of_most(values: np.ndarray, among: np.ndarray) -> np.ndarray:
+    values = np.nan_to_num(values)
+    return np.minimum(values / (values[among].max(initial=0) or 1), 1)
+
+
+def path_shares(flow: Flow, values: np.ndarray, paths: Sequence[int]) -> np.ndarray:
+    """For the given paths. A busy loop does not set the scale, or the main line would fade."""
+    return shares_of_most(values, flow.source[paths] != flow.target[paths]) ** 0.7
+
+
+def key_of(flow: Flow, node: int) -> Hashable:
+    return flow.log.activities[node] if node < flow.start else (START, END)[node - flow.start]
+
+
+def path_name(flow: Flow, path: int) -> str:
+    return f"{flow.node_name(flow.source[path])} → {flow.node_name(flow.target[path])}"
+
+
+def nodes_downwards(detail: Detail, depth: np.ndarray) -> list[int]:
+    flow = detail.flow
+    nodes = np.append(np.flatnonzero(flow.shown), [flow.start, flow.end])
+    return nodes[np.argsort(depth[nodes])].tolist()
+
+
+def diagram_of(detail: Detail, nodes: dict[int, Look], paths: dict[int, Look]) -> Diagram:
+    flow = detail.flow
+    edges = [
+        _edge(flow, path, look, labelled=rank < _MOST_LABELS)
+        for rank, (path, look) in enumerate(paths.items())
+    ]
+    boxes = [_node(flow, node, look) for node, look in nodes.items()]
+    rows = _rows(detail, list(nodes))
+    # Few rows leave room for longer arrows; one long column, for names on a single line.
+    gap = min(max(_HEIGHT // rows - _BOX_HEIGHT, 26), 60)
+    is_column = rows > max(12, 0.75 * len(nodes))
+    return Diagram(boxes, edges, gaps=(26, gap), text_width=330 if is_column else 170)
+
+
+def _rows(detail: Detail, downwards: list[int]) -> int:
+    place = {node: index for index, node in enumerate(downwards)}
+    paths = detail.paths[: detail.usual]
+    ends = zip(detail.flow.source[paths].tolist(), detail.flow.target[paths].tolist(), strict=True)
+    row = [1] * len(place)
+    for upper, lower in sorted(sorted((place[a], place[b])) for a, b in ends if a != b):
+        row[lower] = max(row[lower], row[upper] + 1)
+    return max(row)
+
+
+def main_edges(detail: Detail) -> list[Edge]:
+    """The paths that decide the layout. The busier, the shorter and straighter."""
+    flow, paths = detail.flow, detail.paths[: detail.usual]
+    shares = np.minimum(flow.count[paths] / max(flow.log.n_cases, 1), 1)
+    ends = zip(flow.source[paths].tolist(), flow.target[paths].tolist(), shares, strict=True)
+    return [
+        Edge(key_of(flow, a), key_of(flow, b), weight=3 ** round(2.4 * math.sqrt(share)))
+        for a, b, share in sorted(ends)
+    ]
+
+
+def _node(flow: Flow, node: int, look: Look) -> Node:
+    key = key_of(flow, node)
+    if node >= flow.start:
+        is_start = node == flow.start
+        colour = "good" if is_start else "muted"
+        return Node(
+            key,
+            "Start" if is_start else "End",
+            shape="pill",
+            fill=(colour, 0.2),
+            outline=colour,
+            outline_width=1.5,
+            tooltip=look.tooltip,
+            rank="source" if is_start else "sink",
+            size=(68, 24),
+        )
+    return Node(
+        key,
+        flow.node_name(node),
+        look.caption,
+        # Mid tones carry neither dark nor light text, so the scale steps over them.
+        fill=(look.colour, 0.07 + 0.62 * look.strength + 0.31 * (look.strength > 0.7)),
+        outline=(look.colour, 0.55 + 0.45 * look.strength),
+        tooltip=look.tooltip,
+        faded=look.faded,
+        figure=None if look.caption else look.text,
+    )
+
+
+def _edge(flow: Flow, path: int, look: Look, *, labelled: bool) -> Edge:
+    source, target = int(flow.source[path]), int(flow.target[path])
+    return Edge(
+        key_of(flow, source),
+        key_of(flow, target),
+        look.text if labelled else "",
+        width=1 + (2.2 if source == target else 4.2) * look.size,
+        colour=(look.colour, 0.42 + 0.58 * look.strength),
+        dashed=source == flow.start or target == flow.end,
+        tooltip=look.tooltip,
+        faded=look.faded,
+    )

@@ -1,0 +1,172 @@
+"""The process map of a log."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from functools import partial
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+
+from caseway.exploration.business_hours import BusinessHours
+from caseway.exploration.maps.detail import Detail, Outline
+from caseway.exploration.maps.figures import MEASURES, TIME_MEASURES, Figures, Measure, figures
+from caseway.exploration.maps.flow import Flow
+from caseway.exploration.maps.tables import map_table
+from caseway.model.event_log import EventLog
+from caseway.wording import counted, percent
+from caseway_desktop.view import ViewContext
+from caseway_desktop.views.maps import looks
+from caseway_desktop.views.maps.base import MapBase, cases_through
+from caseway_desktop.views.maps.hours import HoursControl
+from caseway_desktop.views.maps.looks import Look
+from caseway_desktop.views.maps.replay_bar import ReplayBar
+from caseway_desktop.widgets.controls import button
+
+
+def waiting_name(log: EventLog) -> str:
+    """With one timestamp, waiting cannot be told from working."""
+    return "waiting time" if log.has_durations else "time between events"
+
+
+@dataclass(frozen=True)
+class _Numbers:
+    measure: Measure
+    figures: Figures
+    selected: Figures | None
+    """How often the selected cases pass."""
+
+
+class MapView(MapBase):
+    title = "Map"
+    accepts = ("EventLog",)
+    order = 20
+
+    def __init__(self, context: ViewContext) -> None:
+        log: EventLog = context.item.artifact
+        names: dict[Measure, str] = {"frequency": "Frequency", "cases": "Case coverage"}
+        if log.timed.any():
+            names |= {measure: f"{measure.capitalize()} time" for measure in TIME_MEASURES}
+        super().__init__(context, log, names)
+        self._shown_selection = self.selected_cases
+        self.hours = HoursControl(self.settings, self._change_hours)
+        self.replay = ReplayBar(self)
+        self.replay_button = button(
+            "▶ Replay", self._toggle_replay, "small", "Watch the cases move through the map"
+        )
+        self.replay_button.setCheckable(True)
+        self.replay_button.setEnabled(bool(log.n_cases))
+        self.assemble([self.replay_button, self.hours], below=[self.replay])
+        self.hours.setVisible(self.measure in TIME_MEASURES)
+
+    def show_selection(self) -> None:
+        if self.selected_cases is not self._shown_selection:
+            self._shown_selection = self.selected_cases
+            super().show_selection()
+            self.refresh()
+
+    def measuring(self) -> Callable[[Flow], Any]:
+        measure, hours, cases = self.measure, self.hours.value, self.selected_cases
+
+        def work(flow: Flow) -> _Numbers:
+            of_all = figures(flow, (measure,), hours)[measure]
+            chosen = None if cases is None else figures(flow, ("frequency",), cases=cases)
+            return _Numbers(measure, of_all, chosen["frequency"] if chosen else None)
+
+        return work
+
+    def counted(self, outline: Outline, detail: Detail, numbers: Any) -> None:
+        self.hours.setVisible(self.measure in TIME_MEASURES)
+        super().counted(outline, detail, numbers)
+        self.replay.follow(detail.flow)
+
+    def looks_of(
+        self, flow: Flow, nodes: Sequence[int], paths: Sequence[int]
+    ) -> tuple[list[Look], list[Look]]:
+        numbers: _Numbers = self.numbers
+        self.legend.setText(self._legend(numbers))
+        of_all, chosen = numbers.figures, numbers.selected
+        passes = flow.through_nodes(flow.count)
+        depths = looks.shares_of_most(of_all.nodes, np.array(nodes[1:-1])) ** 0.7
+        widths = looks.path_shares(flow, of_all.paths[paths], paths)
+        node_looks, path_looks = [], []
+        for node in nodes:
+            look = self._look(flow.node_name(node), of_all.nodes[node], passes[node], depths[node])
+            node_looks.append(_given_selection(look, chosen.nodes[node]) if chosen else look)
+        for path, width in zip(paths, widths, strict=True):
+            look = self._look(
+                looks.path_name(flow, path), of_all.paths[path], flow.count[path], width
+            )
+            path_looks.append(_given_selection(look, chosen.paths[path]) if chosen else look)
+        return node_looks, path_looks
+
+    def _look(self, name: str, value: float, count: float, share: float) -> Look:
+        measure, lines = self.numbers.measure, [name, counted(int(count), "time")]
+        text, is_time = self._text(measure, value), measure in TIME_MEASURES
+        if measure == "cases":
+            lines.append(f"In {counted(int(value), 'case')} ({text})")
+        elif is_time and text:
+            lines.append(f"{measure.capitalize()}: {looks.time_text(value)}")
+        colour = "muted" if not text else "error" if is_time else "accent"
+        return Look(text, colour, share, share, "\n".join(lines))
+
+    def tabulating(self) -> Callable[[Flow], pa.Table]:
+        hours = self.hours.value
+        return lambda flow: map_table(flow, {"": figures(flow, MEASURES, hours)})
+
+    def heading(self, column: str) -> str:
+        return column.replace("_seconds", " time").capitalize()
+
+    def open(self, flow: Flow, name: str, node: int | None, path: int | None) -> None:
+        description = name if node is None else f"With {name}" if node < flow.start else "All cases"
+        self.select_later(description, cases_through, flow, node, path)
+        show = partial(self._show_card, name, node, path, self.hours.value)
+        self.compute(figures, flow, MEASURES, self.hours.value, then=show, key="open")
+
+    def _show_card(
+        self,
+        name: str,
+        node: int | None,
+        path: int | None,
+        hours: BusinessHours | None,
+        found: dict[Measure, Figures],
+    ) -> None:
+        values = {measure: each.of(node, path) for measure, each in found.items()}
+        share = percent(values["cases"] / self.log.n_cases)
+        rows = [
+            ("Frequency", f"{values['frequency']:,.0f}"),
+            ("Cases", f"{values['cases']:,.0f} ({share})"),
+        ]
+        if not np.isnan(values["mean"]):
+            kind = waiting_name(self.log) if node is None else "service time"
+            rows += [
+                (f"{m.capitalize()} {kind}", looks.time_text(values[m])) for m in TIME_MEASURES
+            ]
+            rows += [("Counting", "business hours")] * bool(hours)
+        self.card.present(name, rows)
+
+    def _text(self, measure: Measure, value: float) -> str:
+        if measure in TIME_MEASURES:
+            return looks.short_time(value)
+        return percent(value / self.log.n_cases) if measure == "cases" else looks.short_count(value)
+
+    def _legend(self, numbers: _Numbers) -> str:
+        if numbers.measure == "frequency":
+            return "How often each was done"
+        if numbers.measure == "cases":
+            return "The share of cases that pass"
+        if self.log.has_durations:
+            return "Boxes: service time · Arrows: waiting time"
+        return f"Arrows: {waiting_name(self.log)}"
+
+    def _change_hours(self) -> None:
+        self.close_card()
+        self.refresh()
+
+    def _toggle_replay(self) -> None:
+        self.replay.set_open(self.replay_button.isChecked())
+
+
+def _given_selection(look: Look, passes: float) -> Look:
+    more = f"{counted(int(passes), 'time')} in the selected cases"
+    return replace(look, tooltip=f"{look.tooltip}\n{more}", faded=not passes)

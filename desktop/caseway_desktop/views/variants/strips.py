@@ -1,0 +1,195 @@
+"""Variants as strips of chevrons, the most frequent first."""
+
+from collections.abc import Iterator
+
+import numpy as np
+from PySide6.QtCore import QPointF, QRectF, Qt, Signal
+from PySide6.QtGui import QKeyEvent, QMouseEvent, QPainter, QPolygonF
+
+from caseway.model.variants import Variants
+from caseway.wording import counted, percent
+from caseway_desktop import theme
+from caseway_desktop.views.maps.looks import short_time, time_text
+from caseway_desktop.views.variants.badges import Badges
+from caseway_desktop.views.variants.rows import Rows
+from caseway_desktop.widgets.picture import CENTRE, LEFT, RIGHT, draw_text
+
+_COLUMNS = {"No.": 44, "Cases": 62, "Share": 54, "Cumulative": 86, "Median": 66}
+_CUMULATIVE = list(_COLUMNS).index("Cumulative")
+_GUTTER = sum(_COLUMNS.values()) + 12
+_POINT = 6
+_LONGEST_NAME = 150
+_TIPS = (
+    "The variant's place by frequency.",
+    "How many cases have exactly this sequence.",
+    "Their share of all cases.",
+    "The share of cases in this variant and all more frequent ones. Click to select them all.",
+    "Half of the variant's cases take less than this.",
+)
+
+
+class Strips(Rows):
+    picked = Signal(object)
+    """The numbers of the chosen variants, as an array."""
+
+    def __init__(self, name: str, variants: Variants, medians: np.ndarray, badges: Badges) -> None:
+        super().__init__(name, 25, 24)
+        self.variants, self._medians, self._badges = variants, medians, badges
+        self._shares = variants.counts / max(variants.counts.sum(), 1)
+        self._cumulative = np.cumsum(variants.counts) / max(variants.counts.sum(), 1)
+        self.listed = np.arange(len(variants))
+        self._selected: np.ndarray | None = None
+        self._anchor = self._cursor = -1
+        self.full_names = False
+        self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
+        self.setCursor(Qt.CursorShape.PointingHandCursor)
+
+    def show_variants(self, listed: np.ndarray, selected: np.ndarray | None) -> None:
+        """`selected` counts each variant's selected cases."""
+        if not np.array_equal(listed, self.listed):
+            self._anchor = self._cursor = -1
+            self.down.setValue(0)
+        self.listed, self._selected = listed, selected
+        self.measure()
+
+    def measure(self) -> None:
+        longest = self.listed[np.argsort(np.diff(self.variants.offsets)[self.listed])[-3:]]
+        self.set_count(len(self.listed), _GUTTER + max(map(self.width_of, longest), default=0) + 20)
+
+    def width_of(self, variant: int) -> int:
+        return sum(width for _, _, width in self._chevrons(variant))
+
+    def paint_rows(self, painter: QPainter, area: QRectF, rows: range) -> None:
+        heading = QRectF(area.left(), area.top(), area.width(), self.heading_height)
+        for box, name in zip(_cells(heading), _COLUMNS, strict=True):
+            draw_text(painter, box, name, "muted", RIGHT)
+        draw_text(painter, heading.adjusted(_GUTTER, 0, 0, 0), "Activities", "muted", LEFT)
+        for place, row in enumerate(rows):
+            box, variant = self.row_box(area, place), int(self.listed[row])
+            if self._selected is not None and self._selected[variant]:
+                painter.fillRect(box, theme.colour("selection", 0.13))
+            self._paint_figures(painter, box, variant)
+            self._paint_chevrons(painter, box.adjusted(_GUTTER, 3, 0, -3), variant)
+
+    def describe(self, point: QPointF) -> str:
+        row = self.row_at(point)
+        if row is None:
+            column = _column_at(point.x())
+            return _TIPS[column] if point.y() < self.heading_height and column is not None else ""
+        variant = int(self.listed[row])
+        right = _GUTTER - self.across.value()
+        for code, repeats, width in self._chevrons(variant) if point.x() >= _GUTTER else ():
+            right += width
+            if point.x() < right:
+                return self._badges.names[code] + f", {repeats:,} times in a row" * (repeats > 1)
+        lines = [
+            f"Variant {variant + 1:,}: {counted(int(self.variants.counts[variant]), 'case')}",
+            counted(len(self.variants.sequence(variant)), "event"),
+            f"Median duration: {time_text(self._medians[variant])}",
+        ]
+        if self._selected is not None:
+            lines.append(f"{self._selected[variant]:,} selected")
+        return "\n".join(lines)
+
+    def mousePressEvent(self, event: QMouseEvent) -> None:
+        row = self.row_at(event.position())
+        if event.button() == Qt.MouseButton.LeftButton and row is not None:
+            is_cumulative = _column_at(event.position().x()) == _CUMULATIVE
+            self._anchor = 0 if is_cumulative else self._anchor
+            self._pick(row, is_cumulative or _has_shift(event))
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        page, key = self.down.pageStep(), Qt.Key
+        steps: dict[int, int] = {
+            key.Key_Up: -1,
+            key.Key_Down: 1,
+            key.Key_PageUp: -page,
+            key.Key_PageDown: page,
+        }
+        if event.key() in steps and self.count:
+            row = min(max(self._cursor + steps[event.key()], 0), self.count - 1)
+            self._pick(row, _has_shift(event))
+        elif event.key() in (key.Key_Left, key.Key_Right):
+            self.across.setValue(
+                self.across.value() + (90 if event.key() == key.Key_Right else -90)
+            )
+        else:
+            super().keyPressEvent(event)
+
+    def _pick(self, row: int, extend: bool) -> None:
+        self._cursor = row
+        self._anchor = self._anchor if extend and self._anchor >= 0 else row
+        self.bring_into_sight(row)
+        self.picked.emit(self.listed[min(row, self._anchor) : max(row, self._anchor) + 1])
+
+    def _paint_figures(self, painter: QPainter, box: QRectF, variant: int) -> None:
+        cells = list(_cells(box))
+        track = cells[_CUMULATIVE].adjusted(10, 4, 3, -4)
+        painter.fillRect(track, theme.colour("raised"))
+        track.setWidth(track.width() * self._cumulative[variant])
+        painter.fillRect(track, theme.colour(("accent", 0.4)))
+        texts = (
+            str(variant + 1),
+            f"{self.variants.counts[variant]:,}",
+            percent(self._shares[variant]),
+            percent(self._cumulative[variant]),
+            short_time(self._medians[variant]),
+        )
+        for index, (cell, text) in enumerate(zip(cells, texts, strict=True)):
+            draw_text(painter, cell, text, "text" if index else "muted", RIGHT)
+
+    def _paint_chevrons(self, painter: QPainter, box: QRectF, variant: int) -> None:
+        painter.save()
+        painter.setClipRect(box)
+        left = box.left() - self.across.value()
+        top, middle, bottom = box.top(), box.center().y(), box.bottom()
+        for code, repeats, width in self._chevrons(variant):
+            if left > box.right():
+                break
+            right = left + width - 2
+            if right + _POINT > box.left():
+                corners = [(left, top), (right, top), (right + _POINT, middle), (right, bottom)]
+                corners += [(left, bottom), (left + _POINT, middle)]
+                fill = theme.colour(self._badges.colours[code])
+                painter.setPen(Qt.PenStyle.NoPen)
+                painter.setBrush(fill)
+                painter.drawPolygon(QPolygonF([QPointF(*corner) for corner in corners]))
+                painter.setPen(theme.ink_on(fill))
+                inside = QRectF(left + _POINT, top, width - _POINT, box.height())
+                painter.drawText(
+                    inside, CENTRE | Qt.TextFlag.TextSingleLine, self._label(code, repeats)
+                )
+            left += width
+        painter.restore()
+
+    def _chevrons(self, variant: int) -> Iterator[tuple[int, int, int]]:
+        """Each run of one activity: its code, its length and its width."""
+        sequence = self.variants.sequence(variant)
+        starts = np.flatnonzero(np.diff(sequence, prepend=-1))[:2000]
+        advance = self.fontMetrics().horizontalAdvance
+        ends = np.append(np.flatnonzero(np.diff(sequence)) + 1, len(sequence))[: len(starts)]
+        for code, repeats in zip(sequence[starts].tolist(), (ends - starts).tolist(), strict=True):
+            yield code, repeats, max(advance(self._label(code, repeats)) + 2 * _POINT + 4, 42)
+
+    def _label(self, code: int, repeats: int) -> str:
+        name = self._badges.short[code]
+        if self.full_names:
+            name, mode = self._badges.names[code], Qt.TextElideMode.ElideMiddle
+            name = self.fontMetrics().elidedText(name, mode, _LONGEST_NAME)
+        return name + f" ×{repeats}" * (repeats > 1)
+
+
+def _cells(box: QRectF) -> Iterator[QRectF]:
+    left = box.left()
+    for width in _COLUMNS.values():
+        yield QRectF(left, box.top(), width - 4, box.height())
+        left += width
+
+
+def _column_at(x: float) -> int | None:
+    column = int(np.searchsorted(np.cumsum(list(_COLUMNS.values())), x))
+    return column if column < len(_COLUMNS) else None
+
+
+def _has_shift(event: QMouseEvent | QKeyEvent) -> bool:
+    return bool(event.modifiers() & Qt.KeyboardModifier.ShiftModifier)
