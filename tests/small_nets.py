@@ -55,3 +55,19 @@ def content(net):
         net.tokens(net.initial),
         [net.tokens(final) for final in net.finals],
     )
+
+
+def net_of(steps, initial="i", finals=("o",)):
+    """Steps are 'inputs label outputs', a letter for each token, with - for a silent label."""
+    parts = {f"t{n}": step.split(" ") for n, step in enumerate(steps)}
+    arcs = [(p, t) for t, (before, _, _) in parts.items() for p in before]
+    arcs += [(t, p) for t, (_, _, after) in parts.items() for p in after]
+    return PetriNet.build(
+        places=sorted(
+            {*initial, *"".join(finals), *(p for a, _, b in parts.values() for p in a + b)}
+        ),
+        transitions={t: label.strip("-") or None for t, (_, label, _) in parts.items()},
+        arcs=arcs,
+        initial={p: initial.count(p) for p in initial},
+        finals=[{p: final.count(p) for p in final} for final in finals],
+    )

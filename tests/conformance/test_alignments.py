@@ -5,32 +5,15 @@ import threading
 import numpy as np
 import pytest
 from tests.small_logs import log_of_traces, traces_of
-from tests.small_nets import choice, loop, parallel, sequence
+from tests.small_nets import choice, loop, net_of, parallel, sequence
 
 import caseway
 from caseway import progress
 from caseway.errors import Cancelled, CasewayError, CasewayWarning
 from caseway.model.conformance import STATUSES
-from caseway.model.petri_net import PetriNet
 from caseway.model.process_tree import net_of_tree
 
 ORDER = net_of_tree(sequence("a", parallel("b", "c"), choice("d", None), "e"))
-
-
-def net_of(steps, initial="i", finals=("o",)):
-    """Steps are 'inputs label outputs', a letter for each token, with - for a silent label."""
-    parts = {f"t{n}": step.split(" ") for n, step in enumerate(steps)}
-    arcs = [(p, t) for t, (before, _, _) in parts.items() for p in before]
-    arcs += [(t, p) for t, (_, _, after) in parts.items() for p in after]
-    return PetriNet.build(
-        places=sorted(
-            {*initial, *"".join(finals), *(p for a, _, b in parts.values() for p in a + b)}
-        ),
-        transitions={t: label.strip("-") or None for t, (_, label, _) in parts.items()},
-        arcs=arcs,
-        initial={p: initial.count(p) for p in initial},
-        finals=[{p: final.count(p) for p in final} for final in finals],
-    )
 
 
 def noisy_traces(net, cases, seed):

@@ -22,6 +22,7 @@ FORMATS = (
         suffixes=(".bpmn", ".bpmn2"),
         kind="PetriNet",
         reader="caseway.formats.nets.bpmn_reader:read_bpmn",
+        writer="caseway.formats.nets.bpmn_writer:write_bpmn",
     ),
     Format(
         name="BPMN saved as XML",

@@ -1,7 +1,7 @@
 """Writing PNML that ProM and pm4py read."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from itertools import count
 from pathlib import Path
 
@@ -17,9 +17,13 @@ _XML_ID = re.compile(r"[^\W\d][\w.-]*")
 
 
 def write_pnml(net: PetriNet, path: Path) -> None:
+    write_document(lambda: _document(net), path)
+
+
+def write_document(build: Callable[[], Element], path: Path) -> None:
     try:
         document = etree.tostring(
-            _document(net), xml_declaration=True, encoding="UTF-8", pretty_print=True
+            build(), xml_declaration=True, encoding="UTF-8", pretty_print=True
         )
     except ValueError:
         raise CasewayError(
