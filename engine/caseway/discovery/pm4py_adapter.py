@@ -4,6 +4,7 @@ import os
 from collections import Counter
 from collections.abc import Mapping
 from typing import Any
+from unittest.mock import patch
 
 # pm4py reads these when it is imported.
 os.environ.setdefault("PM4PY_SHOW_PROGRESS_BAR", "False")
@@ -17,6 +18,7 @@ from caseway.model.process_tree import Block, Operator, ProcessTree
 
 Variants = Counter[tuple[Any, ...]]
 """How many cases have each sequence of activities, which are numbered from 1."""
+_HIGHS = {"method": "highs"}
 _OPERATORS: dict[str, Operator] = {"->": "sequence", "X": "choice", "+": "parallel", "*": "loop"}
 
 
@@ -125,6 +127,8 @@ def alpha_net(variants: Variants, names: Mapping[int, str]) -> PetriNet:
 def ilp_net(variants: Variants, names: Mapping[int, str], noise: float) -> PetriNet:
     from pm4py.algo.discovery.ilp.variants import classic
     from pm4py.objects.log.obj import Event, EventLog, Trace
+    from pm4py.util.lp.variants import scipy_solver
+    from scipy.optimize import linprog
 
     variants, spelled = _spelled(variants, names)
     log = EventLog()
@@ -132,7 +136,9 @@ def ilp_net(variants: Variants, names: Mapping[int, str], noise: float) -> Petri
         trace = Trace([Event({"concept:name": activity}) for activity in sequence])
         for _ in range(cases):
             log.append(trace)
-    return _named(classic.apply(log, {classic.Parameters.ALPHA: 1 - noise}), spelled)
+    # The miner offers no choice of solver, and its own ignores that arcs are whole numbers.
+    with patch.object(scipy_solver, "linprog", lambda c, **how: linprog(c, **how | _HIGHS)):
+        return _named(classic.apply(log, {classic.Parameters.ALPHA: 1 - noise}), spelled)
 
 
 def _spelled(variants: Variants, names: Mapping[int, str]) -> tuple[Variants, dict[str, str]]:
