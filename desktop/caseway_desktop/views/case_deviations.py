@@ -19,7 +19,7 @@ from caseway_desktop.widgets.plot import Series, draw_heading
 from caseway_desktop.widgets.table import Table
 
 _TIPS = {
-    "Status": "An unfinished case follows the net, but stops before its end. It may be running "
+    "Status": "An unfinished case follows the model, but stops before its end. It may be running "
     "if it stops near the end of the log, on an activity that seldom ends a case.",
     "Deviations": "How many there are in this case. Fewer is better.",
     "Fitness": "From 0 to 1. Higher is better.",

@@ -26,7 +26,7 @@ _STATUS_TILES = {
     UNFINISHED: (
         "unfinished",
         "Unfinished",
-        "Cases that follow the net as far as they go, but stop before its end. "
+        "Cases that follow the model as far as they go, but stop before its end. "
         "They are not counted among those that deviate.",
     ),
 }
@@ -52,8 +52,7 @@ class ConformanceView(View):
         self.findings: _Findings | None = None
         self.net = self.result.net if isinstance(self.result, NetConformance) else None
         self.tiles = self._make_tiles()
-        scopes = _SCOPES if self.net else _SCOPES[2:]
-        self.scope = choice(scopes, self._count, self.settings.get("scope", 0))
+        self.scope = choice(_SCOPES, self._count, self.settings.get("scope", 0))
         self.scope.setAccessibleName("Whose deviations to show")
         self.table = Table(self.session, "Deviations", "kind" if self.net else "rule")
         self.table.picked.connect(self._select_rows)
@@ -79,12 +78,11 @@ class ConformanceView(View):
     def _make_tiles(self) -> dict[str, Tile]:
         result, tiles = self.result, {}
         for status, (key, name, tip) in _STATUS_TILES.items():
-            if self.net or status != UNFINISHED:
-                cases = result.status == status
-                select = partial(self.select, cases, _SELECTED_AS[status])
-                name = f"{name} · {percent(float(cases.mean()))}"
-                tiles[key] = Tile(name, f"{tip} Click to select them.", select)
-                tiles[key].set_figure(f"{cases.sum():,}")
+            cases = result.status == status
+            select = partial(self.select, cases, _SELECTED_AS[status])
+            name = f"{name} · {percent(float(cases.mean()))}"
+            tiles[key] = Tile(name, f"{tip} Click to select them.", select)
+            tiles[key].set_figure(f"{cases.sum():,}")
         tiles["fitness"] = Tile("Fitness", _FITNESS)
         tiles["fitness"].set_figure(score_text(result.fitness))
         if isinstance(result, NetConformance):
@@ -98,7 +96,7 @@ class ConformanceView(View):
         status, selected = self.result.status, self.selected_cases
         scopes = (status == DEVIATES, status == UNFINISHED, status >= 0)
         cases = (*scopes, status < 0 if selected is None else selected)
-        scope = cases[_SCOPES.index(self.scope.currentText())]
+        scope = cases[self.scope.currentIndex()]
         self.compute(_findings, self.result, self.net, scope, then=self._show)
 
     def _show(self, findings: "_Findings") -> None:

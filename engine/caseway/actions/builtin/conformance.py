@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Annotated, Literal
 from caseway.actions import Param, action
 
 if TYPE_CHECKING:
-    from caseway.model.conformance import Alignments, TokenReplay
+    from caseway.model.conformance import Alignments, SkeletonCheck, TokenReplay
     from caseway.model.event_log import EventLog
     from caseway.model.petri_net import PetriNet
 
@@ -77,3 +77,26 @@ def token_replay(
     from caseway.conformance import checks
 
     return checks.replay_tokens(log, net, budget, precision=precision)
+
+
+Exceptions = Annotated[
+    float, Param("The share of the cases concerned that may break a rule.", min=0, max=0.49)
+]
+
+
+@action("Find rules and exceptions", group="Conformance", result_name="Log skeleton of {0}")
+def log_skeleton(log: "EventLog", *, noise: Exceptions = 0.02) -> "SkeletonCheck":
+    """Find the log skeleton (the rules that nearly all cases obey) and the cases that break it."""
+    from caseway.conformance.skeleton import check_skeleton
+
+    return check_skeleton(log, log, noise)
+
+
+@action("Check by another log's rules", group="Conformance", result_name="{0} by the rules of {1}")
+def check_skeleton(
+    log: "EventLog", reference: "EventLog", *, noise: Exceptions = 0.0
+) -> "SkeletonCheck":
+    """Check a log against the log skeleton of a reference, such as last year's cases."""
+    from caseway.conformance.skeleton import check_skeleton
+
+    return check_skeleton(log, reference, noise)
