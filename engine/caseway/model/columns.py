@@ -24,6 +24,11 @@ def is_number(column: pa.Array) -> bool:
     return bool(pa.types.is_integer(column.type) or pa.types.is_floating(column.type))
 
 
+def known(column: pa.Array) -> np.ndarray:
+    """A mask of the rows that have a value."""
+    return column.is_valid().to_numpy(zero_copy_only=False)
+
+
 def attribute_column(values: pa.Array | pa.ChunkedArray) -> pa.Array:
     """Any flat Arrow column in the model's types."""
     column = values.combine_chunks() if isinstance(values, pa.ChunkedArray) else values

@@ -1,6 +1,6 @@
 """Tables as CSV, Excel or Parquet. Text never becomes a formula."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import Any
 
@@ -32,7 +32,7 @@ def write_table(table: pa.Table, path: Path) -> None:
     if suffix in (".csv", ".tsv"):
         _write_delimited(table, path, "," if suffix == ".csv" else "\t")
     elif suffix == ".xlsx":
-        _write_workbook(table, path)
+        write_sheets({"Sheet1": table}, path)
     elif suffix == ".parquet":
         import pyarrow.parquet
 
@@ -104,28 +104,33 @@ class _AllDigits(float):
         return repr(float(self)).upper()
 
 
-def _write_workbook(table: pa.Table, path: Path) -> None:
+def write_sheets(tables: Mapping[str, pa.Table], path: Path) -> None:
+    """A workbook with a sheet for each table."""
     import xlsxwriter
 
-    if table.num_rows >= _EXCEL_ROWS or table.num_columns > _EXCEL_COLUMNS:
+    if any(t.num_rows >= _EXCEL_ROWS or t.num_columns > _EXCEL_COLUMNS for t in tables.values()):
         raise CasewayError(
             f"Cannot write {path.name}: a sheet holds {_EXCEL_ROWS - 1:,} rows and "
             f"{_EXCEL_COLUMNS:,} columns at most. Use .csv or .parquet."
         )
     settings = {"constant_memory": True, "tmpdir": str(path.parent), "use_zip64": True}
     with path.open("wb") as file, xlsxwriter.Workbook(file, settings) as workbook:
-        sheet = workbook.add_worksheet()
-        sheet.freeze_panes(1, 0)
         bold = workbook.add_format({"bold": True})
-        for place, name in enumerate(table.column_names):
-            sheet.set_column(place, place, min(40, max(14, len(name) + 2)))
-            sheet.write_string(0, place, name, bold)
-        for start in range(0, table.num_rows, 4096):
-            progress.report(start / table.num_rows, f"Writing {path.name}")
-            batch = [_cell_values(buffers.whole(c)) for c in table.slice(start, 4096).columns]
-            for row, values in enumerate(zip(*batch, strict=True), start + 1):
-                for place, value in enumerate(values):
-                    _write_cell(sheet, row, place, value, path)
+        for name, table in tables.items():
+            _write_sheet(workbook.add_worksheet(name), table, bold, path)
+
+
+def _write_sheet(sheet: Any, table: pa.Table, bold: Any, path: Path) -> None:
+    sheet.freeze_panes(1, 0)
+    for place, name in enumerate(table.column_names):
+        sheet.set_column(place, place, min(40, max(14, len(name) + 2)))
+        sheet.write_string(0, place, name, bold)
+    for start in range(0, table.num_rows, 4096):
+        progress.report(start / table.num_rows, f"Writing {path.name}")
+        batch = [_cell_values(buffers.whole(c)) for c in table.slice(start, 4096).columns]
+        for row, values in enumerate(zip(*batch, strict=True), start + 1):
+            for place, value in enumerate(values):
+                _write_cell(sheet, row, place, value, path)
 
 
 def _cell_values(column: pa.Array) -> list[Any]:
