@@ -49,6 +49,29 @@ def _rising_bits(most: int, start: float) -> np.ndarray:
     return np.round(np.append(0, bits) * _UNIT).astype(np.int64)
 
 
+def shared_information(backend: Backend, codes: np.ndarray, target: np.ndarray) -> np.ndarray:
+    """Each feature's mutual information with the target in nats, over the rows that have it.
+
+    Codes are small, and -1 is missing. What chance alone would give is taken off (Miller-Madow).
+    """
+    xp, shape = backend.xp, (int(codes.max()) + 2, int(target.max()) + 2)
+    labels, counted = backend.put(target.astype(np.int64) + 1), []
+    for batch in _batches(backend, codes, len(target)):
+        cells = (
+            backend.put(batch + 1 + np.arange(len(batch))[:, None] * shape[0]) * shape[1] + labels
+        )
+        counts = xp.bincount(xp.reshape(cells, (-1,)), minlength=len(batch) * math.prod(shape))
+        counted.append(backend.fetch(counts).reshape(-1, *shape)[:, 1:, 1:])
+    joint = np.concatenate(counted)
+    rows = np.maximum(joint.sum(axis=(1, 2)), 1)
+
+    def entropy(counts: np.ndarray) -> np.ndarray:
+        plain = np.log(rows) - (counts * np.log(np.maximum(counts, 1))).sum(axis=1) / rows
+        return plain + (np.count_nonzero(counts, axis=1) - 1) / (2 * rows)
+
+    return entropy(joint.sum(1)) + entropy(joint.sum(2)) - entropy(joint.reshape(len(joint), -1))
+
+
 def term_misfit(
     backend: Backend, factors: np.ndarray, terms: np.ndarray, target: np.ndarray
 ) -> np.ndarray:

@@ -57,6 +57,27 @@ class History:
     event: np.ndarray
     values: pa.Array
 
+    @classmethod
+    def joined(cls, parts: Sequence["History"]) -> "History":
+        """Parts of one attribute. Values of different types become floats, or else text."""
+        types = {part.values.type for part in parts if part.values.null_count < len(part.values)}
+        if len(types) != 1:
+            types = {pa.float64() if types == {pa.int64(), pa.float64()} else pa.string()}
+        (kind,) = types
+        values = [
+            p.values.cast(kind)
+            if p.values.null_count < len(p.values)
+            else pa.nulls(len(p.values), kind)
+            for p in parts
+        ]
+        return replace(
+            parts[0],
+            object=np.concatenate([part.object for part in parts]),
+            time=np.concatenate([part.time for part in parts]),
+            event=np.concatenate([part.event for part in parts]),
+            values=columns.attribute_column(pa.chunked_array(values)),
+        )
+
     def keep(self, rows: np.ndarray) -> "History":
         return replace(
             self,
@@ -106,7 +127,7 @@ class ObjectLog(Artifact):
         """A log from events, objects, links and values in any order.
 
         A value that names its event takes that event's time. One with only a time is put down
-        to an event of its object at that time, if there is one.
+        to an event of its object at that time, if there is one. Histories of one attribute merge.
         """
         object_type, object_types = columns.tidy_codes(object_type, object_types)
         events, objects = np.argsort(time, kind="stable"), np.argsort(object_type, kind="stable")
@@ -128,11 +149,12 @@ class ObjectLog(Artifact):
             (relations or Links.plain()).renumbered(object_number, object_number),
             (),
         )
-        settled = (
-            log._settled(replace(h, object=object_number[h.object], event=event_number[h.event]))
-            for h in histories
-            if h.values.null_count < len(h.values)
-        )
+        parts: dict[tuple[str, str], list[History]] = {}
+        for part in histories:
+            part = replace(part, object=object_number[part.object], event=event_number[part.event])
+            parts.setdefault((part.object_type, part.name), []).append(part)
+        joined = (History.joined(group) for group in parts.values())
+        settled = (log._settled(h) for h in joined if h.values.null_count < len(h.values))
         return replace(log, histories=tuple(settled))
 
     def _settled(self, history: History) -> History:
@@ -142,8 +164,7 @@ class ObjectLog(Artifact):
         dated = np.flatnonzero(~named & (time != NO_TIME))
         if len(dated) and len(self.links):
             event[dated] = self._writers(history.object[dated], time[dated])
-        values = columns.attribute_column(history.values)
-        history = replace(history, event=event, time=time, values=values)
+        history = replace(history, event=event, time=time)
         return history.keep(np.lexsort((event, time, history.object)))
 
     def _writers(self, objects: np.ndarray, times: np.ndarray) -> np.ndarray:
@@ -151,9 +172,8 @@ class ObjectLog(Artifact):
 
         Of simultaneous events, it takes the activity that most regularly goes with a change.
         """
-        base = objects.astype(np.int64) * (self.n_events + 1)
         first, last = (
-            np.searchsorted(self._trace_keys, base + np.searchsorted(self.time, times, side))
+            self.trace_position(objects, np.searchsorted(self.time, times, side))
             for side in ("left", "right")
         )
         offsets = segments.offsets_of(last - first)
@@ -210,6 +230,11 @@ class ObjectLog(Artifact):
     @cached_property
     def trace_objects(self) -> np.ndarray:
         return segments.owners(self.trace_offsets)
+
+    def trace_position(self, objects: np.ndarray, events: np.ndarray) -> np.ndarray:
+        """Where in `trace_events` each object has that event, or else its next one."""
+        wanted = objects.astype(np.int64) * (self.n_events + 1) + events
+        return np.searchsorted(self._trace_keys, wanted)
 
     def trace_rows(self, type_code: int) -> slice:
         """The part of `trace_events` that belongs to the objects of one type."""

@@ -47,6 +47,11 @@ class Feature:
         """The number of codes, not counting the missing one."""
         return len(self.levels) + self.has_others
 
+    @property
+    def is_flag(self) -> bool:
+        """Whether it is a number that only says yes or no."""
+        return self.numeric and self.levels.tolist() == [0, 1]
+
     @cached_property
     def has_missing(self) -> bool:
         return bool((self.codes < 0).any())

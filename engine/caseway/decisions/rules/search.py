@@ -28,6 +28,7 @@ class _Grower:
     examples: Examples
     pool: np.ndarray
     budget: int
+    whole_bits: float
     used: set[int] = field(default_factory=set)
 
     def grow(self, tree: Tree, rows: np.ndarray, depth: int = 0) -> Tree:
@@ -55,7 +56,8 @@ class _Grower:
         naming = np.where([f in self.used for f in pool.tolist()], 0, math.log2(len(pool)))
         # The small slope settles ties in favour of the preferred feature.
         learning = (np.count_nonzero(counts) - 1) * math.log2(len(rows)) / 4
-        price = naming + learning + np.arange(len(pool)) * 1e-6
+        trifle = min(0.005 * self.whole_bits, 0.2 * float(examples.entropy(counts)))
+        price = naming + max(learning, trifle) + np.arange(len(pool)) * 1e-6
         by_value, by_absence = (gain - price for gain in splitting.gains(examples, rows, pool))
         best = int(np.maximum(by_value, by_absence).argmax())
         if by_absence[best] > 0:
@@ -92,8 +94,9 @@ def fit(
     tree: Tree = 0
     if root is not None and splitting.gains(examples, rows, np.array([root]))[0][0] > 0:
         tree = splitting.best_test(examples, rows, root)[0]
+    whole_bits = float(examples.entropy(np.bincount(examples.target[rows])))
     for _ in range(2):
-        grown = _Grower(examples, features, 2 * MOST_RULES).grow(tree, rows)
+        grown = _Grower(examples, features, 2 * MOST_RULES, whole_bits).grow(tree, rows)
         tree = trees.polished(grown, examples, rows)
         moved = any(
             (before.goes_left[:-1] != after.goes_left[:-1]).any()

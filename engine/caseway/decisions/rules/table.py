@@ -84,7 +84,7 @@ def condition(
         return ("-", "-") if missing or not feature.has_missing else ("not(null)", "not missing")
     if not len(known):
         return "null", "missing"
-    if feature.numeric and len(feature.levels) > 2:
+    if feature.numeric and not feature.is_flag:
         cuts = thresholds[number]
         test, plain = _between(cuts.get(known[0]), cuts.get(known[-1] + 1))
     elif feature.numeric:
@@ -101,6 +101,8 @@ def condition(
 
 
 def _between(lower: Threshold | None, upper: Threshold | None) -> tuple[str, str]:
+    if lower and upper and lower.value == upper.value:
+        return literal(lower.value), literal(lower.value)
     if lower and upper:
         opening, closing = "(" if lower.belongs_below else "[", "]" if upper.belongs_below else ")"
         test = f"{opening}{literal(lower.value)}..{literal(upper.value)}{closing}"

@@ -8,6 +8,10 @@ import numpy as np
 
 from caseway.decisions.rules.features import Examples
 
+_READING_SHARE = 0.03
+"""One more rule must remove this share of the exceptions. In a large, untidy log there is always
+another small effect that is real, and a table of them all is of use to nobody."""
+
 
 @dataclass(frozen=True, eq=False)
 class Split:
@@ -81,8 +85,21 @@ def description_bits(tree: Tree, examples: Examples, rows: np.ndarray) -> float:
     used = inputs(tree)
     naming = len(used) * (math.log2(len(examples.features)) + 2)
     tests = sum(split.bits + _overhead(examples, len(used)) for split in splits(tree))
-    wrong = errors(tree, examples, rows)
-    return naming + tests + exception_bits(wrong, len(rows), examples.classes)
+    wrong = exception_bits(errors(tree, examples, rows), len(rows), examples.classes)
+    reading = 1 + _READING_SHARE * (len(used) + sum(1 for _ in splits(tree)) / 2)
+    return naming + tests + min(wrong, _mixture_bits(tree, examples, rows)) * reading
+
+
+def _mixture_bits(tree: Tree, examples: Examples, rows: np.ndarray) -> float:
+    """The exceptions leaf by leaf, which is shorter where one leaf is a toss-up and others pure."""
+    if isinstance(tree, Split):
+        left = tree.sides(examples, rows)
+        return _mixture_bits(tree.left, examples, rows[left]) + _mixture_bits(
+            tree.right, examples, rows[~left]
+        )
+    counts = np.bincount(examples.target[rows], minlength=1)
+    each = math.log2(examples.classes) + math.log2(len(rows) + 1) / 2
+    return 2 + float(examples.entropy(counts)) + max(int(np.count_nonzero(counts)) - 1, 0) * each
 
 
 def _overhead(examples: Examples, used: int) -> float:
@@ -95,7 +112,7 @@ def pruned(tree: Tree, examples: Examples, rows: np.ndarray, most_leaves: int) -
     while isinstance(tree, Split):
         wrong, before = errors(tree, examples, rows), sum(1 for _ in splits(tree))
         odds = max((len(rows) - wrong) / (wrong + 1) * max(examples.classes - 1, 1), 2)
-        overhead = _overhead(examples, len(inputs(tree)))
+        overhead = _overhead(examples, len(inputs(tree))) + _READING_SHARE * wrong * math.log2(odds)
         tree = _cheapest(tree, examples, rows, math.log2(odds), overhead)[0]
         after = sum(1 for _ in splits(tree))
         for _ in range(after + 1 - most_leaves):

@@ -1,0 +1,130 @@
+"""Mining decision models, checking logs against them, and running them."""
+
+from typing import TYPE_CHECKING, Annotated, Any, Literal
+
+from caseway.actions import DeviceChoice, Param, Seed, action
+from caseway.errors import CasewayError
+
+if TYPE_CHECKING:
+    from caseway.model.decision_model import DecisionCheck, DecisionModel
+    from caseway.model.event_log import EventLog
+    from caseway.model.object_log import ObjectLog
+
+_GROUP = "Decisions"
+_IODDA = ("method", ("iodda",))
+
+
+def _share(help: str, label: str) -> Param:
+    return Param(help, label, min=0, max=1, only_if=_IODDA)
+
+
+@action("Mine decisions", group=_GROUP, result_name="Decisions of {0}")
+def mine_decisions(
+    log: "ObjectLog | EventLog",
+    *,
+    method: Annotated[
+        Literal["joint", "iodda"],
+        Param("joint chooses inputs together and needs no tuning; iodda is the paper's algorithm."),
+    ] = "joint",
+    min_shift: Annotated[
+        float,
+        _share("iodda: how often an activity must write an attribute, per object.", "minShift"),
+    ] = 0.15,
+    max_shift: Annotated[
+        int,
+        Param(
+            "iodda: how many writes per object and activity to follow.",
+            "maxShift",
+            min=1,
+            max=50,
+            only_if=_IODDA,
+        ),
+    ] = 3,
+    min_traceprop: Annotated[
+        float,
+        _share("iodda: the share of objects for which an input must be known.", "minTraceprop"),
+    ] = 0.2,
+    min_corr: Annotated[
+        float,
+        Param(
+            "iodda: the mutual information that an input must have with the output.",
+            "minCorr",
+            min=0,
+            unit="nats",
+            only_if=_IODDA,
+        ),
+    ] = 0.08,
+    min_dev: Annotated[
+        float,
+        _share("iodda: the share of an input's objects that makes a model of their own.", "minDev"),
+    ] = 0.03,
+    min_support: Annotated[
+        float, _share("iodda: the accuracy that a random forest must reach.", "minSupport")
+    ] = 0.2,
+    seed: Seed = 0,
+    device: DeviceChoice = "auto",
+) -> "DecisionModel":
+    """Find the rules, formulas and routing choices that a log follows, as one DMN model."""
+    from caseway.decisions import iodda, mining
+
+    settings = iodda.Settings(min_shift, max_shift, min_traceprop, min_corr, min_dev, min_support)
+    return mining.mine_decisions(log, settings if method == "iodda" else None, device, seed)
+
+
+@action("Check decisions against a model", group=_GROUP, result_name="Decision check of {0}")
+def check_decisions(
+    log: "ObjectLog | EventLog",
+    model: "DecisionModel",
+    *,
+    match: Annotated[
+        tuple[str, ...],
+        Param(
+            "What a name of the model means, as NAME=ATTRIBUTE or NAME=TYPE.ATTRIBUTE.",
+            "Match names",
+        ),
+    ] = (),
+) -> "DecisionCheck":
+    """List each time that a log decided otherwise than a prescribed DMN model does."""
+    from caseway.decisions import checking
+
+    return checking.check_decisions(log, model, match)
+
+
+@action("Run a decision model", group=_GROUP, in_window=False)
+def decide(
+    model: "DecisionModel",
+    *,
+    value: Annotated[
+        tuple[str, ...], Param("An input, by its name or its label, as NAME=VALUE.")
+    ] = (),
+) -> dict[str, Any]:
+    """Give each runnable decision's result, and the rules that fire, for the given inputs."""
+    from caseway.decisions.execution import Program
+    from caseway.decisions.feel.evaluation import from_feel
+
+    program = Program(model)
+    runnable = [node for node in model.decisions if not node.obstacle]
+    variables = [variable for node in runnable for variable in program.variables(node)]
+    values: dict[str, Any] = {}
+    for name, _, text in (setting.partition("=") for setting in value):
+        named = [v for v in variables if v.path == name.strip()] or [
+            v for v in variables if v.label == name.strip()
+        ]
+        if not named:
+            known = ", ".join(dict.fromkeys(variable.path for variable in variables)) or "none"
+            raise CasewayError(f"The model has no input {name!r}. It has: {known}.")
+        values |= {variable.path: variable.typed(text) for variable in named}
+    decisions = []
+    for node in model.decisions:
+        try:
+            result = program.run(node, values)
+            rules = [rule + 1 for rule in result.fired] if node.decision_kind != "formula" else []
+            facts = {
+                "value": from_feel(result.value),
+                "rules": rules,
+                "problem": result.problem or None,
+            }
+        except CasewayError as error:
+            facts = {"value": None, "rules": [], "problem": str(error)}
+        decisions.append({"decision": node.name, **facts})
+    return {"decisions": decisions}

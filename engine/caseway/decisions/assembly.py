@@ -1,0 +1,203 @@
+"""Naming what was learnt, and joining it into one requirements diagram."""
+
+import itertools
+import re
+import unicodedata
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+import pyarrow as pa
+
+from caseway.decisions import layout
+from caseway.decisions.evidence import evidence_rows
+from caseway.decisions.feel.syntax import RESERVED
+from caseway.decisions.inputs.reading import Reading
+from caseway.decisions.learning import Learnt
+from caseway.model import columns
+from caseway.model.decision_model import (
+    COUNT,
+    Clause,
+    DecisionModel,
+    Evidence,
+    Expression,
+    Findings,
+    Logic,
+    Node,
+    Requirement,
+    Source,
+    Table,
+)
+from caseway.model.object_log import ObjectLog
+
+_MOSTLY = 0.9
+
+
+def assemble(log: ObjectLog, found: Sequence[Learnt]) -> DecisionModel:
+    found = sorted(found, key=lambda learnt: np.median(_steps_taken(log, learnt)))
+    suppliers: dict[Learnt, list[Learnt | Source]] = {}
+    for learnt in found:
+        suppliers[learnt] = [_supplier(log, learnt, r, found, suppliers) for r in learnt.inputs]
+    readings: dict[Source, Reading] = {}
+    for learnt in found:
+        for supplier, reading in zip(suppliers[learnt], learnt.inputs, strict=True):
+            if isinstance(supplier, Source):
+                readings.setdefault(supplier, reading)
+    names = _names([*readings, *found])
+    nodes = [_input_node(log, names[key], reading) for key, reading in readings.items()]
+    for learnt in found:
+        nodes.append(
+            _decision_node(log, learnt, names[learnt], [names[s] for s in suppliers[learnt]])
+        )
+    return DecisionModel("Mined decisions", layout.arranged(nodes))
+
+
+def _steps_taken(log: ObjectLog, learnt: Learnt) -> np.ndarray:
+    """How long after their objects' first events a decision's events come, in events."""
+    return learnt.outcomes.moments.event - np.append(log.first_event, 0)[learnt.outcomes.subject]
+
+
+def _writer(log: ObjectLog, reading: Reading) -> str | None:
+    """The activity that wrote nearly all of an input's values, if there is one."""
+    events = reading.written[(reading.written >= 0) & (reading.written < log.n_events)]
+    counts = np.bincount(log.activity[events], minlength=1)
+    return log.activities[counts.argmax()] if counts.max() > _MOSTLY * len(events) else None
+
+
+def _supplier(
+    log: ObjectLog,
+    learnt: Learnt,
+    reading: Reading,
+    found: Sequence[Learnt],
+    suppliers: dict[Learnt, list[Learnt | Source]],
+) -> Learnt | Source:
+    """The decision that wrote an input, or else the input as all decisions share it."""
+
+    def needs(other: Learnt | Source) -> bool:
+        return other is learnt or (
+            isinstance(other, Learnt) and any(map(needs, suppliers.get(other, ())))
+        )
+
+    source = reading.source
+    rivals = [r.source for r in learnt.inputs if r is not reading]
+    if replace(source, route=()) in [replace(rival, route=()) for rival in rivals]:
+        return source
+    written = (source.object_type, source.attribute, _writer(log, reading), source.shift)
+    for other in found if not source.aggregate else ():
+        site = other.outcomes.site
+        if written == (site.object_type, site.attribute, site.activity, site.shift) and not needs(
+            other
+        ):
+            return other
+    # The way to an object is each decision's own; its role is part of what the input means.
+    return replace(source, route=tuple(step for step in source.route if step.qualifier))
+
+
+def _label(named: Learnt | Source) -> str:
+    if isinstance(named, Source):
+        return named.label
+    site = named.outcomes.site
+    return f"Next activity after {site.activity}" if site.routing else site.attribute
+
+
+def _names(everything: Sequence[Learnt | Source]) -> dict[Learnt | Source, str]:
+    """Identifiers that any engine reads, with the type and the activity added where needed."""
+
+    def spellings(named: Learnt | Source) -> list[str]:
+        if isinstance(named, Source):
+            owner, detail = named.owner, f"{named.shift or ''}"
+        else:
+            site = named.outcomes.site
+            owner, detail = site.object_type or "event", f"{site.activity} {site.shift or ''}"
+        label = _label(named)
+        return [_identifier(t) for t in (label, f"{owner} {label}", f"{owner} {label} {detail}")]
+
+    options = {named: spellings(named) for named in everything}
+    claims = Counter(spelling.lower() for found in options.values() for spelling in set(found))
+    names: dict[Learnt | Source, str] = {}
+    taken = set(RESERVED)
+    for named, found in options.items():
+        name = stem = next(
+            (s for s in found if claims[s.lower()] == 1 and s.lower() not in taken), found[-1]
+        )
+        for number in itertools.count(2):
+            if name.lower() not in taken:
+                break
+            name = f"{stem}_{number}"
+        names[named] = name
+        taken.add(name.lower())
+    return names
+
+
+def _identifier(text: str) -> str:
+    plain = unicodedata.normalize("NFKD", text).encode("ascii", "ignore").decode()
+    name = "_".join(re.findall(r"[A-Za-z0-9]+", plain))
+    return name if name[:1].isalpha() else f"value_{name}".rstrip("_")
+
+
+def type_ref(values: pa.Array) -> str:
+    if pa.types.is_boolean(values.type):
+        return "boolean"
+    return "number" if columns.is_number(values) else "string"
+
+
+def _caption(activity: str | None, owner: str, shift: int) -> tuple[str, ...]:
+    return tuple(filter(None, (activity, owner + (f" · shift {shift}" if shift else ""))))
+
+
+def _input_node(log: ObjectLog, name: str, reading: Reading) -> Node:
+    source = reading.source
+    caption = _caption(_writer(log, reading), source.owner, source.shift)
+    return Node(name, "inputData", name, source.label, type_ref(reading.values), caption)
+
+
+def _labels(learnt: Learnt) -> list[str]:
+    """An input that is spelt like another, or like the output, says whose it is."""
+    sources = [reading.source for reading in learnt.inputs]
+    counts = Counter([learnt.outcomes.site.attribute, *(source.label for source in sources)])
+    labels = []
+    for source in sources:
+        is_unclear = counts[source.label] > 1 or source.aggregate not in ("", COUNT)
+        shift = f", {source.shift_activity} shift {source.shift}" if source.shift else ""
+        labels.append(f"{source.label} of {source.owner}{shift}" if is_unclear else source.label)
+    return labels
+
+
+def _logic(learnt: Learnt, name: str, inputs: list[str]) -> Logic:
+    if learnt.formula:
+        return Expression(learnt.formula.feel(inputs), learnt.formula.words(_labels(learnt)))
+    asked = [(learnt.inputs[i], inputs[i]) for i in learnt.asked]
+    return Table(
+        tuple(
+            Clause(reading.source.label, text, type_ref(reading.values)) for reading, text in asked
+        ),
+        (Clause(learnt.outcomes.site.attribute, name, type_ref(learnt.expected)),),
+        learnt.rules,
+    )
+
+
+def _decision_node(log: ObjectLog, learnt: Learnt, name: str, inputs: list[str]) -> Node:
+    outcomes, site = learnt.outcomes, learnt.outcomes.site
+    shown = [(label, r.values) for label, r in zip(_labels(learnt), learnt.inputs, strict=True)]
+    objects = [
+        len(np.unique(outcomes.subject[columns.known(values)], return_counts=True)[0])
+        for _, values in shown
+    ]
+    rows = evidence_rows(log, outcomes, shown, learnt.expected)
+    return Node(
+        name,
+        "decision",
+        name,
+        site.attribute,
+        type_ref(outcomes.values if learnt.formula else learnt.expected),
+        _caption(site.activity, site.object_type or "event", site.shift),
+        requires=tuple(Requirement(i, objects=n) for i, n in zip(inputs, objects, strict=True)),
+        logic=_logic(learnt, name, inputs),
+        site=site,
+        sources={i: reading.source for i, reading in zip(inputs, learnt.inputs, strict=True)},
+        findings=Findings(
+            learnt.accuracy, len(learnt.held), learnt.tree, learnt.intervals, learnt.equivalents
+        ),
+        evidence=Evidence(rows, learnt.rule, learnt.follows, learnt.judged),
+    )

@@ -1,0 +1,171 @@
+"""Finding a prescribed decision's outputs and inputs in a log, by their names."""
+
+import re
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+from itertools import pairwise
+from typing import Any
+
+import numpy as np
+
+from caseway.decisions.execution import Program, Variable, strings_in
+from caseway.decisions.inputs import candidates, sites
+from caseway.decisions.inputs.reading import Reader
+from caseway.decisions.inputs.routes import Moments
+from caseway.model import columns
+from caseway.model.decision_model import Node, Site, Source, Table
+
+Attribute = tuple[str | None, str]
+
+
+class Unbound(Exception):
+    """Something that a decision needs is not in the log."""
+
+
+def plain(name: str | None) -> str:
+    return re.sub(r"[\W_]", "", name or "").casefold()
+
+
+@dataclass(frozen=True)
+class Binder:
+    reader: Reader
+    program: Program
+    matches: Mapping[str, str]
+    """The user's word on which attribute a name means, by the name's plain form."""
+
+    def _attributes(self, names: Sequence[str]) -> list[Attribute]:
+        """The attributes under the first name that any has, with or without its object type."""
+        log = self.reader.log
+        known: list[Attribute] = [
+            *self.reader.timelines,
+            *((None, name) for name in log.attributes),
+        ]
+        stated = [self.matches[plain(name)] for name in names if plain(name) in self.matches]
+        for name in stated or [*names, *(name.rpartition(".")[2] for name in names)]:
+            for spelt in (_with_type, lambda _, attribute: [plain(attribute)]):
+                if found := [key for key in known if plain(name) in spelt(*key)]:
+                    return found
+        return []
+
+    def outputs(self, node: Node) -> list[tuple[str, list[Attribute]]]:
+        """Each output that the log records, under its name if the result has several."""
+        own = [node.site.attribute] if node.site else []
+        clauses = node.logic.outputs if isinstance(node.logic, Table) else ()
+        if len(clauses) > 1:
+            named = [(c.text, self._attributes([c.text, c.label])) for c in clauses]
+        else:
+            names = [node.name, *own, *(n for c in clauses for n in (c.text, c.label)), node.label]
+            named = [("", self._attributes(names))]
+        return [(name, found) for name, found in named if found]
+
+    def sites(self, node: Node) -> list[Site]:
+        log, own = self.reader.log, node.site
+        written = list(sites.writing_sites(self.reader, ()))
+        if own and not {plain(node.name), plain(node.label)} & set(self.matches):
+            if replace(own, shift=0) in written:
+                return [own]
+            if (
+                own.routing
+                and own.activity in log.activities
+                and own.object_type in log.object_types
+            ):
+                return [own]
+        found = []
+        if outputs := self.outputs(node):
+            found = [
+                site for site in written if (site.object_type, site.attribute) in outputs[0][1]
+            ]
+        elif isinstance(node.logic, Table):
+            found = list(self._routing_sites(node.logic))
+        if own and (found := [site for site in found if site.activity == own.activity]):
+            return [replace(site, shift=own.shift) for site in found]
+        if not found:
+            raise Unbound(f"the log records nothing called {node.label}")
+        return found
+
+    def _routing_sites(self, table: Table) -> Iterator[Site]:
+        """Where most of the next activities are ones that the table names."""
+        named = {text for rule in table.rules for text in strings_in(rule.outputs[0])}
+        if len(named & set(self.reader.log.activities)) > 1:
+            for site in sites.routing_sites(self.reader.log):
+                codes, names = columns.encode(sites.outcomes(self.reader, site).values)
+                among = np.array([name in named for name in names.to_pylist()])
+                if among.sum() > 1 and among[codes].mean() > 0.5:
+                    yield site
+
+    def inputs(
+        self, node: Node, site: Site, moments: Moments, waiting: tuple[Node, ...] = ()
+    ) -> dict[Variable, list[Any]]:
+        """Each variable's values. A required decision that is not logged is run instead."""
+        found: dict[Variable, list[Any]] = {}
+        for variable in self.program.variables(node):
+            own, supplier = node.sources.get(variable.path), variable.supplier
+            if own and self._fits(own, site, node) and plain(variable.path) not in self.matches:
+                found[variable] = self.reader.read(own, moments).values.to_pylist()
+                continue
+            names = [variable.path, variable.label, *([supplier.label] if supplier else [])]
+            attributes = self._attributes([*names, *([own.attribute] if own else [])])
+            values = self.values(attributes, site, moments, own, before=True)
+            if values is not None:
+                found[variable] = values
+            elif supplier and supplier not in waiting and not self.program.obstacle(supplier):
+                found |= self.inputs(supplier, site, moments, (*waiting, node))
+            elif attributes:
+                raise Unbound(f"{variable.label} is never known when {site.activity} happens")
+            else:
+                raise Unbound(f"the log records nothing called {variable.label}")
+        return found
+
+    def _fits(self, source: Source, site: Site, node: Node) -> bool:
+        types = {step.object_type for step in source.route}
+        same_place = node.site is not None and node.site.object_type == site.object_type
+        return same_place and self.reader.has(source) and types <= set(self.reader.log.object_types)
+
+    def values(
+        self,
+        attributes: Sequence[Attribute],
+        site: Site,
+        moments: Moments,
+        like: Source | None = None,
+        before: bool = False,
+    ) -> list[Any] | None:
+        """From the nearest objects that mostly have one: a value each, or a list if several.
+
+        With `before`, the attribute that the site writes is read as it was before.
+        """
+        sample = moments.take(slice(None, None, len(moments) // 5000 + 1))
+        options = [(Source(name, None), True) for kind, name in attributes if kind is None]
+        for route, reach in candidates.routes(self.reader, site, sample)[0].items():
+            for kind, name in attributes:
+                if kind is not None and kind == reach.object_type:
+                    is_output = before and not route and name == site.attribute
+                    options.append(
+                        (Source(name, kind, route, previous=is_output), reach.leads_to_one)
+                    )
+
+        def merit(option: tuple[Source, bool]) -> tuple[bool, bool, bool, float]:
+            share = np.mean([value not in (None, ()) for value in self._read(*option, sample)])
+            return bool(share), not option[0].previous, option[1], round(float(share), 1)
+
+        if not options or not merit(best := max(options, key=merit))[0]:
+            return None
+        source, single = best
+        if like and like.aggregate:
+            source, single = replace(source, aggregate=like.aggregate, equals=like.equals), True
+        return self._read(source, single, moments) if self.reader.has(source) else None
+
+    def _read(self, source: Source, single: bool, moments: Moments) -> list[Any]:
+        if single:
+            return self.reader.read(source, moments).values.to_pylist()
+        reach = self.reader.router.follow(source.route, moments)
+        timeline = self.reader.timelines[source.object_type, source.attribute]
+        rows = timeline.rows_at(reach.object, moments.event[reach.row])
+        values = timeline.history.values.take(rows[rows >= 0]).to_pylist()
+        ends = np.searchsorted(reach.row[rows >= 0], np.arange(len(moments) + 1)).tolist()
+        return [tuple(values[a:b]) for a, b in pairwise(ends)]
+
+
+def _with_type(object_type: str | None, attribute: str) -> list[str]:
+    """'Orders.price' and 'order.price' both name the price of the type Orders."""
+    owner = plain(object_type or "event")
+    return [stem + plain(attribute) for stem in (owner, owner.removesuffix("s"), owner + "s")]

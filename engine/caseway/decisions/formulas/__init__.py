@@ -1,0 +1,1 @@
+"""Finding the arithmetic behind a number: sums of inputs, products and ratios, and rounding."""

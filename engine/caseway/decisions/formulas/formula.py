@@ -1,0 +1,125 @@
+"""A formula: its value on columns, and its text."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from caseway.decisions.feel.literals import literal
+
+ROUNDINGS = ("up", "down", "half even", "half up", "nearest")
+"""'nearest' is for systems whose binary arithmetic breaks ties both ways."""
+_NUDGE = 1e-7
+"""FEEL computes in decimals, where 0.1 × 30 is exactly 3."""
+
+
+@dataclass(frozen=True)
+class Term:
+    """An input, or the product or ratio of two."""
+
+    first: int
+    operator: str = ""
+    second: int = -1
+
+    @property
+    def inputs(self) -> tuple[int, ...]:
+        return (self.first, self.second) if self.operator else (self.first,)
+
+    def of(self, columns: Sequence[np.ndarray] | np.ndarray) -> np.ndarray:
+        first, second = columns[self.first], columns[self.second]
+        if self.operator == "/":
+            return first / np.where(second == 0, np.nan, second)
+        return first * second if self.operator else first
+
+
+@dataclass(frozen=True)
+class Formula:
+    """multiple × rounding(Σ factor × term + constant)."""
+
+    terms: tuple[Term, ...]
+    factors: tuple[float, ...]
+    constant: float = 0
+    rounding: str = ""
+    digits: int = 0
+    multiple: float = 1
+
+    def unrounded(self, columns: Sequence[np.ndarray] | np.ndarray) -> np.ndarray:
+        return np.array(self.factors) @ [term.of(columns) for term in self.terms] + self.constant
+
+    def of(self, columns: Sequence[np.ndarray] | np.ndarray) -> np.ndarray:
+        return (self.multiple * rounded(self.unrounded(columns), self.rounding, self.digits)).round(
+            9
+        )
+
+    def gives(self, columns: Sequence[np.ndarray] | np.ndarray, target: np.ndarray) -> np.ndarray:
+        return matches(self.unrounded(columns), target / self.multiple, self.rounding, self.digits)
+
+    def feel(self, names: Sequence[str]) -> str:
+        text, scale = self._sum(names, "*"), 10**self.digits
+        if self.rounding in ("half even", "nearest"):
+            text = f"decimal({text}, {self.digits})"
+        elif self.rounding:
+            inner = f"({text}) * {scale}" if self.digits else text
+            inner += " + 0.5" * (self.rounding == "half up")
+            text = f"{'ceiling' if self.rounding == 'up' else 'floor'}({inner})"
+            text += f" / {scale}" * bool(self.digits)
+        return text if self.multiple == 1 else f"{literal(self.multiple)} * {text}"
+
+    def words(self, labels: Sequence[str]) -> str:
+        text = self._sum(labels, "×").replace(" - ", " − ")
+        if self.rounding:
+            direction = f" {self.rounding}" if self.rounding in ("up", "down") else ""
+            places = ("a whole number", "1 decimal", f"{self.digits} decimals")[min(self.digits, 2)]
+            text += f", rounded{direction} to {places}"
+        return text if self.multiple == 1 else f"{literal(self.multiple)} × ({text})"
+
+    def _sum(self, names: Sequence[str], times: str) -> str:
+        parts = []
+        for term, factor in zip(self.terms, self.factors, strict=True):
+            text = f" {times if term.operator == '*' else '/'} ".join(names[i] for i in term.inputs)
+            size = abs(factor)
+            if _is_divisor(size):
+                text = f"{text} / {literal(float(f'{1 / size:.12g}'))}"
+            elif size != 1:
+                text = f"{literal(size)} {times} {text}"
+            parts.append((factor < 0, text))
+        if self.constant:
+            parts.append((self.constant < 0, literal(abs(self.constant))))
+        parts.sort(key=lambda part: part[0])
+        signed = "".join(f" {'-' if negative else '+'} {text}" for negative, text in parts)
+        return "-" * parts[0][0] + signed[3:]
+
+
+def _is_divisor(factor: float) -> bool:
+    """x / 50 reads better than 0.02 × x, but 0.2 × x and 12.5 × x better than their divisions."""
+    direct, inverse = digits_of(factor), digits_of(1 / factor)
+    return inverse < direct + (factor < 0.05) and (factor < 1 or direct > 8)
+
+
+def digits_of(value: float) -> int:
+    """Significant digits: 2 for 15, 1500 and 0.015."""
+    return len(f"{abs(value):.11e}"[:13].replace(".", "").rstrip("0"))
+
+
+def rounded(values: np.ndarray, rounding: str, digits: int) -> np.ndarray:
+    if not rounding:
+        return values
+    scaled = values * 10.0**digits
+    if rounding == "up":
+        whole = np.ceil(scaled - _NUDGE)
+    elif rounding in ("down", "half up"):
+        whole = np.floor(scaled + _NUDGE + 0.5 * (rounding == "half up"))
+    else:
+        whole = np.rint(scaled.round(7))
+    return whole / 10.0**digits
+
+
+def tolerance(target: np.ndarray) -> np.ndarray:
+    """What single precision and a spreadsheet's 15 digits can lose, but never a cent."""
+    return np.minimum(np.abs(target) * 1e-6, 1e-3) + np.abs(target) * 1e-13 + 1e-9
+
+
+def matches(values: np.ndarray, target: np.ndarray, rounding: str, digits: int) -> np.ndarray:
+    if rounding == "nearest":
+        return np.abs(values - target) <= (0.5 + _NUDGE) / 10.0**digits
+    return np.abs(rounded(values, rounding, digits) - target) <= tolerance(target)

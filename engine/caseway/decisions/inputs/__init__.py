@@ -1,0 +1,1 @@
+"""Where a log takes decisions, and what was known at that moment."""

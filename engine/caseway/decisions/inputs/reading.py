@@ -1,0 +1,159 @@
+"""Reading an input as of a deciding event."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+import pyarrow as pa
+
+from caseway.decisions.inputs.routes import Moments, Reach, Router
+from caseway.decisions.rules.features import numbers
+from caseway.model import columns, segments
+from caseway.model.decision_model import COUNT, Source
+from caseway.model.object_log import NO_EVENT, History, ObjectLog
+from caseway.model.times import NO_TIME
+
+_ROWS_AT_ONCE = 20_000
+
+
+@dataclass(frozen=True, eq=False)
+class Timeline:
+    """A history, indexed by the events that see each value."""
+
+    log: ObjectLog
+    history: History
+
+    @cached_property
+    def writer(self) -> np.ndarray:
+        """The event behind each value. A static one dates from its object's first event."""
+        history = self.history
+        first = self.log.first_event[history.object]
+        static = np.where(history.time == NO_TIME, first, NO_EVENT)
+        return np.where(history.event != NO_EVENT, history.event, static)
+
+    @cached_property
+    def _keys(self) -> np.ndarray:
+        """Object and then tick, where tick 2e is just before event e and 2e + 1 is at it."""
+        before = 2 * np.searchsorted(self.log.time, self.history.time)
+        tick = np.where(self.writer != NO_EVENT, 2 * self.writer + 1, before)
+        keys = self.history.object.astype(np.int64) << 32 | tick
+        return np.minimum.accumulate(keys[::-1])[::-1].copy()
+
+    @cached_property
+    def since(self) -> np.ndarray:
+        """The first event that sees each value."""
+        return (self._keys & 0xFFFFFFFF) // 2
+
+    def rows_at(self, objects: np.ndarray, events: np.ndarray, before: bool = False) -> np.ndarray:
+        """The row that holds each object's value at an event, or -1."""
+        wanted = objects.astype(np.int64) << 32 | (2 * events + (not before))
+        rows = np.searchsorted(self._keys, wanted, "right") - 1
+        return np.where(self.history.object[rows] == objects, rows, -1)
+
+    @cached_property
+    def writing_activity(self) -> np.ndarray:
+        """For each value, its event's activity; -1 without one, or if that event overwrote it."""
+        stands = np.append(self._keys[1:] != self._keys[:-1], True) & (self.writer != NO_EVENT)
+        return np.where(stands, np.append(self.log.activity, -1)[self.writer], -1)
+
+    def writes(self, activity: int, shift: int = 0) -> np.ndarray:
+        """The rows that an activity wrote; with `shift`, only its nth on each object."""
+        rows = np.flatnonzero(self.writing_activity == activity)
+        if shift:
+            lengths = np.unique(self.history.object[rows], return_counts=True)[1]
+            rows = rows[segments.positions(segments.offsets_of(lengths)) == shift - 1]
+        return rows
+
+
+@dataclass(frozen=True, eq=False)
+class Reading:
+    """An input's values, with the object that each comes from and the event that wrote it."""
+
+    source: Source
+    values: pa.Array
+    owner: np.ndarray
+    written: np.ndarray
+    """-1 where there is no value."""
+
+
+class Reader:
+    def __init__(self, log: ObjectLog) -> None:
+        self.log = log
+        self.router = Router(log)
+        self.timelines: dict[tuple[str | None, str], Timeline] = {
+            (history.object_type, history.name): Timeline(log, history) for history in log.histories
+        }
+
+    def has(self, source: Source) -> bool:
+        if source.object_type is None:
+            return source.attribute in self.log.attributes
+        if source.aggregate == COUNT:
+            return source.object_type in self.log.object_types
+        timeline = self.timelines.get((source.object_type, source.attribute))
+        adds_up = source.aggregate in ("sum", "min", "max")
+        return timeline is not None and (not adds_up or columns.is_number(timeline.history.values))
+
+    def read(self, source: Source, moments: Moments) -> Reading:
+        parts = []
+        # In parts, as a route can reach many objects from each row.
+        for start in range(0, max(len(moments), 1), _ROWS_AT_ONCE):
+            part = moments.take(slice(start, start + _ROWS_AT_ONCE))
+            parts += self.read_along([source], part, self.router.follow(source.route, part))
+        return Reading(
+            source,
+            columns.attribute_column(pa.chunked_array([part.values for part in parts])),
+            np.concatenate([part.owner for part in parts]),
+            np.concatenate([part.written for part in parts]),
+        )
+
+    def read_along(self, sources: list[Source], moments: Moments, reach: Reach) -> list[Reading]:
+        """Sources that share an attribute and a route, whose objects are already found."""
+        first, nobody = sources[0], np.full(len(moments), -1)
+        if first.object_type is None:
+            values = columns.take(self.log.attributes[first.attribute], moments.event)
+            return [Reading(first, values, nobody, moments.event)]
+        if first.aggregate == COUNT:
+            counts = np.bincount(reach.row, minlength=len(moments))
+            return [Reading(first, pa.array(counts), nobody, nobody)]
+        timeline = self.timelines[first.object_type, first.attribute]
+        if not first.aggregate:
+            owner = reach.one_each(len(moments))
+            if first.shift:
+                rows = self._shifted(timeline, first, owner, moments.event)
+            else:
+                rows = timeline.rows_at(owner, moments.event, first.previous)
+            written = np.where(rows >= 0, timeline.since[rows], -1)
+            return [Reading(first, columns.take(timeline.history.values, rows), owner, written)]
+        rows = timeline.rows_at(reach.object, moments.event[reach.row])
+        group, rows = reach.row[rows >= 0], rows[rows >= 0]
+        values, written = columns.take(timeline.history.values, rows), nobody.copy()
+        np.maximum.at(written, group, timeline.since[rows])
+        return [
+            Reading(s, _aggregated(s, values, group, len(moments)), nobody, written)
+            for s in sources
+        ]
+
+    def _shifted(
+        self, timeline: Timeline, source: Source, objects: np.ndarray, events: np.ndarray
+    ) -> np.ndarray:
+        activities = self.log.activities
+        of_object = np.full(self.log.n_objects + 1, -1)
+        if source.shift_activity in activities:
+            writes = timeline.writes(activities.index(source.shift_activity), source.shift)
+            of_object[timeline.history.object[writes]] = writes
+        rows = of_object[objects]
+        return np.where(timeline.writer[rows] < events, rows, -1)
+
+
+def _aggregated(source: Source, values: pa.Array, group: np.ndarray, size: int) -> pa.Array:
+    """Over the objects that have a value. Without any, a sum is 0 and an extreme is missing."""
+    if source.aggregate == "any":
+        codes, names = columns.encode(values)
+        hits = np.array([*(name == source.equals for name in names.to_pylist()), False])[codes]
+        return pa.array(np.bincount(group[hits], minlength=size) > 0)
+    amounts = numbers(values)
+    if source.aggregate == "sum":
+        return pa.array(np.bincount(group, np.nan_to_num(amounts), size).round(9), pa.float64())
+    extreme = np.full(size, np.nan)
+    (np.fmin if source.aggregate == "min" else np.fmax).at(extreme, group, amounts)
+    return pa.array(extreme, from_pandas=True)

@@ -1,0 +1,185 @@
+"""Following routes from a deciding event and its object to other objects."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from caseway.model import segments
+from caseway.model.decision_model import Step
+from caseway.model.object_log import Links, ObjectLog
+
+_LARGEST_MEETING = 100_000
+"""An event that would relate more pairs than this is a batch job, and relates none."""
+
+
+@dataclass(frozen=True, eq=False)
+class Moments:
+    """Events, each with the object that it decides on, or -1 if it decides for itself."""
+
+    event: np.ndarray
+    object: np.ndarray
+    object_type: str | None
+
+    def __len__(self) -> int:
+        return len(self.event)
+
+    def take(self, rows: np.ndarray | slice) -> "Moments":
+        return Moments(self.event[rows], self.object[rows], self.object_type)
+
+
+@dataclass(frozen=True, eq=False)
+class Reach:
+    """Distinct pairs of a row and an object that a route leads to, sorted."""
+
+    row: np.ndarray
+    object: np.ndarray
+    object_type: str | None
+
+    @cached_property
+    def keys(self) -> np.ndarray:
+        return self.row.astype(np.int64) << 32 | self.object
+
+    @cached_property
+    def leads_to_one(self) -> bool:
+        """Whether nearly every row that reaches anything reaches one object."""
+        counts = np.bincount(self.row)
+        return bool(np.count_nonzero(counts > 1) <= 0.02 * np.count_nonzero(counts))
+
+    def one_each(self, rows: int) -> np.ndarray:
+        """Each row's object, or -1 where it has none or several."""
+        objects = np.full(rows, -1, np.int32)
+        objects[self.row] = self.object
+        objects[self.row[1:][self.row[1:] == self.row[:-1]]] = -1
+        return objects
+
+
+@dataclass(frozen=True, eq=False)
+class _Neighbours:
+    offsets: np.ndarray
+    target: np.ndarray
+    since: np.ndarray
+    """The event from which the pair counts."""
+
+
+class Router:
+    """Follows steps in one log, keeping each kind of step's index for the next time."""
+
+    def __init__(self, log: ObjectLog) -> None:
+        self.log = log
+        self._indexes: dict[tuple[str | None, Step], _Neighbours] = {}
+
+    def follow(self, route: tuple[Step, ...], moments: Moments) -> Reach:
+        rows = np.flatnonzero(moments.object >= 0)
+        reach = Reach(rows, moments.object[rows], moments.object_type)
+        for step in route:
+            reach = self.step(reach, step, moments)
+        return reach
+
+    def size(self, reach: Reach, step: Step, moments: Moments) -> int:
+        """The most pairs that a step could give."""
+        offsets = self._index(reach.object_type, step).offsets
+        starts = moments.event if step.kind == "event" else reach.object
+        return int((offsets[starts + 1] - offsets[starts]).sum())
+
+    def step(self, reach: Reach, step: Step, moments: Moments) -> Reach:
+        index = self._index(reach.object_type, step)
+        from_event = step.kind == "event"
+        starts = moments.event if from_event else reach.object
+        pairs = segments.rows_of(index.offsets, starts)
+        row = np.repeat(
+            np.arange(len(moments)) if from_event else reach.row,
+            index.offsets[starts + 1] - index.offsets[starts],
+        )
+        target = index.target[pairs]
+        kept = (index.since[pairs] <= moments.event[row]) & (target != moments.object[row])
+        found = Reach(row[kept], target[kept], step.object_type)
+        if not from_event and (reach.row[1:] == reach.row[:-1]).any():
+            distinct = np.unique(found.keys, return_index=True)[1]
+            return Reach(found.row[distinct], found.object[distinct], step.object_type)
+        return found
+
+    def _index(self, start_type: str | None, step: Step) -> _Neighbours:
+        key = (start_type if step.kind == "met" else None, step)
+        if key not in self._indexes:
+            source, target, since = self._pairs(start_type, step)
+            # A stable sort keeps a pair's earliest event first.
+            first = np.unique(source.astype(np.int64) << 32 | target, return_index=True)[1]
+            size = self.log.n_events if step.kind == "event" else self.log.n_objects
+            offsets = segments.offsets_of(np.bincount(source[first], minlength=size))
+            self._indexes[key] = _Neighbours(offsets, target[first], since[first])
+        return self._indexes[key]
+
+    def _pairs(self, start_type: str | None, step: Step) -> tuple[np.ndarray, ...]:
+        log = self.log
+        if step.kind == "met":
+            return self._meetings(start_type or "", step.object_type)
+        links = log.links if step.kind == "event" else log.relations
+        source, target = links.source, links.target
+        if step.kind == "from":
+            source, target = target, source
+        kept = self._of_type(target, step.object_type) & _qualified(links, step.qualifier)
+        return source[kept], target[kept], log.first_event[target[kept]]
+
+    def _of_type(self, objects: np.ndarray, name: str) -> np.ndarray:
+        return np.array([kind == name for kind in self.log.object_types])[
+            self.log.object_type[objects]
+        ]
+
+    def _meetings(self, start_type: str, end_type: str) -> tuple[np.ndarray, ...]:
+        ours, theirs = (self._index(None, Step("event", kind)) for kind in (start_type, end_type))
+        events = segments.owners(ours.offsets)
+        sizes = np.diff(theirs.offsets)
+        small = (np.diff(ours.offsets) * sizes <= _LARGEST_MEETING)[events]
+        events, repeats = events[small], sizes[events[small]]
+        others = theirs.target[segments.rows_of(theirs.offsets, events)]
+        return np.repeat(ours.target[small], repeats), others, np.repeat(events, repeats)
+
+    @cached_property
+    def _event_kinds(self) -> list[tuple[int, int, int]]:
+        links = self.log.links
+        return _triples(self.log.activity[links.source], self.log.object_type[links.target], links)
+
+    @cached_property
+    def _relation_kinds(self) -> list[tuple[int, int, int]]:
+        links, kind = self.log.relations, self.log.object_type
+        return _triples(kind[links.source], kind[links.target], links)
+
+    def event_steps(self, activity: int) -> list[Step]:
+        kinds = [(end, role) for start, end, role in self._event_kinds if start == activity]
+        return self._steps("event", kinds, self.log.links)
+
+    def object_steps(self, object_type: str) -> list[Step]:
+        """Along declared relations, and to other types by the events that they share."""
+        log, code = self.log, self.log.type_code(object_type)
+        outward = [(end, role) for start, end, role in self._relation_kinds if start == code]
+        inward = [(start, role) for start, end, role in self._relation_kinds if end == code]
+        activities = {start for start, end, _ in self._event_kinds if end == code}
+        met = {end for start, end, _ in self._event_kinds if start in activities}
+        met -= {code, *(kind for kind, _ in outward + inward)}
+        return [
+            *self._steps("to", outward, log.relations),
+            *self._steps("from", inward, log.relations),
+            *(Step("met", log.object_types[kind]) for kind in sorted(met)),
+        ]
+
+    def _steps(self, kind: str, ends: list[tuple[int, int]], links: Links) -> list[Step]:
+        steps = []
+        for code in sorted({end for end, _ in ends}):
+            roles = [links.qualifiers[role] for end, role in ends if end == code]
+            # Dozens of qualifiers are remarks, not roles.
+            distinct = [None, *roles] if 1 < len(roles) <= 6 else [None]
+            steps += [Step(kind, self.log.object_types[code], role) for role in distinct]
+        return steps
+
+
+def _qualified(links: Links, qualifier: str | None) -> np.ndarray:
+    return np.array([qualifier in (None, name) for name in links.qualifiers], bool)[links.qualifier]
+
+
+def _triples(start: np.ndarray, end: np.ndarray, links: Links) -> list[tuple[int, int, int]]:
+    if not len(links):
+        return []
+    shape = (start.max() + 1, end.max() + 1, len(links.qualifiers))
+    distinct = np.unique(np.ravel_multi_index((start, end, links.qualifier), shape))
+    return list(zip(*(part.tolist() for part in np.unravel_index(distinct, shape)), strict=True))

@@ -1,0 +1,42 @@
+"""From a log to one decision model."""
+
+from caseway import progress
+from caseway.compute import Backend, Device, choose_device
+from caseway.decisions import assembly, iodda, joint
+from caseway.decisions.inputs import identifiers
+from caseway.decisions.inputs.cases import RESOURCE, as_object_log
+from caseway.decisions.inputs.reading import Reader
+from caseway.model.decision_model import DecisionModel
+from caseway.model.event_log import EventLog
+from caseway.model.object_log import ObjectLog
+
+_WIDE = 60
+"""With fewer attributes, scoring takes less time than starting a GPU does."""
+
+
+def mine_decisions(
+    source: EventLog | ObjectLog,
+    settings: iodda.Settings | None = None,
+    device: Device = "auto",
+    seed: int = 0,
+) -> DecisionModel:
+    """With settings, by IODDA; without, by the joint method."""
+    log = as_object_log(source)
+    attributes = len(log.histories) + len(log.attributes)
+    backend = Backend.on(
+        choose_device(device, large=attributes >= _WIDE and log.n_events >= 10_000)
+    )
+    reader, unusable = Reader(log), identifiers.unusable(log)
+    with progress.stage(0.05, 0.95):
+        if settings:
+            found = iodda.Miner(reader, unusable, settings, backend, seed).mine()
+        else:
+            staffing = [(None, RESOURCE)] if isinstance(source, EventLog) else []
+            found = joint.mine(reader, unusable, staffing, backend, seed)
+    if not found:
+        progress.warn(
+            "No decision was found: no attribute or next activity follows a rule in this log."
+            if log.histories or (isinstance(source, ObjectLog) and log.attributes)
+            else "No decision was found: the log has no attributes that one could depend on."
+        )
+    return assembly.assemble(log, found)

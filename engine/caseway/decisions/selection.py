@@ -1,0 +1,93 @@
+"""Choosing a formula among candidate inputs. Both mining methods start with this."""
+
+import math
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+
+import numpy as np
+import pyarrow as pa
+
+from caseway.compute import Backend
+from caseway.decisions import learning
+from caseway.decisions.formulas.constants import LEAST_SHARE
+from caseway.decisions.formulas.formula import Term
+from caseway.decisions.formulas.search import find_formula
+from caseway.decisions.inputs.reading import Reading
+from caseway.decisions.inputs.sites import Outcomes
+from caseway.decisions.learning import Learnt, Trial
+from caseway.decisions.rules.features import numbers
+from caseway.decisions.rules.tree import exception_bits
+from caseway.model import columns
+
+_LEAST_KNOWN = 0.4
+
+
+def best_formula(
+    outcomes: Outcomes,
+    offered: Sequence[Reading],
+    in_full: Callable[[Reading], Reading],
+    trial: Trial,
+    backend: Backend,
+) -> Learnt | None:
+    """A copy or arithmetic. `offered` covers the searched rows, and `in_full` gives all rows."""
+    target = columns.take(outcomes.values, trial.searched)
+    known = [r for r in offered if r.values.null_count <= (1 - _LEAST_KNOWN) * len(target)]
+    copy = _best_copy(known, target)
+    found = None
+    if copy:
+        found = learning.learn_copy(outcomes, in_full(copy), trial)
+    is_exact = found is not None and found.follows[found.judged].all()
+    numeric = [reading for reading in known if columns.is_number(reading.values)]
+    if is_exact or not numeric or not columns.is_number(target):
+        return found
+    wanted = numbers(target)
+    rows = np.isfinite(wanted)
+    distinct = np.count_nonzero(np.unique(wanted[rows], return_counts=True)[1] >= rows.sum() / 50)
+    if distinct < 3 and len(np.unique(wanted[rows])) < 20:
+        return found
+    values = np.array([numbers(reading.values) for reading in numeric])
+    fitted = find_formula(values[:, rows], wanted[rows], backend)
+    # Three rounded values are more likely three rules.
+    if fitted is None or (fitted.formula.rounding and len(np.unique(wanted[rows])) < 4):
+        return found
+    if not _saves_bits(target, fitted.wrong, fitted.bits):
+        return found
+    used = list(dict.fromkeys(i for term in fitted.formula.terms for i in term.inputs))
+    terms = tuple(
+        Term(used.index(t.first), t.operator, used.index(t.second) if t.operator else -1)
+        for t in fitted.formula.terms
+    )
+    inputs = [in_full(numeric[i]) for i in used]
+    learnt = learning.learn_formula(outcomes, inputs, replace(fitted.formula, terms=terms), trial)
+    learnt.bits = fitted.bits
+    return found if found and found.accuracy >= learnt.accuracy else learnt
+
+
+def _best_copy(offered: Sequence[Reading], target: pa.Array) -> Reading | None:
+    best, most = None, 0.0
+    for reading in offered:
+        values = reading.values
+        alike = values.type == target.type or (
+            columns.is_number(values) and columns.is_number(target)
+        )
+        if alike and not reading.source.previous:
+            known = columns.known(values)
+            share = learning.same_values(values, target)[known].mean()
+            # A fuller column beats one that is slightly more right where it has a value.
+            merit = share + 0.1 * known.mean()
+            naming = math.log2(len(offered)) + 2
+            if (
+                share >= LEAST_SHARE
+                and merit > most
+                and _saves_bits(target.filter(known), 1 - share, naming)
+            ):
+                best, most = reading, merit
+    return best
+
+
+def _saves_bits(target: pa.Array, wrong: float, bits: float) -> bool:
+    """Whether a formula and its exceptions are shorter than the outputs themselves."""
+    counts = np.bincount(columns.encode(target)[0])
+    counts, rows = counts[counts > 0], len(target)
+    plain = -(counts * np.log2(counts / rows)).sum()
+    return bool(bits + exception_bits(round(wrong * rows), rows, len(counts)) < plain)

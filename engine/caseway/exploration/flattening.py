@@ -1,0 +1,65 @@
+"""An object-centric log as an ordinary one, with the objects of one type as its cases."""
+
+import numpy as np
+import pyarrow as pa
+
+from caseway.errors import CasewayError
+from caseway.model import columns
+from caseway.model.event_log import EventLog
+from caseway.model.object_log import History, ObjectLog
+from caseway.model.times import NO_TIME
+
+_RESOURCES = ("resource", "org:resource", "ocel:resource")
+
+
+def flatten(log: ObjectLog, object_type: str) -> EventLog:
+    """An event of several such objects is in each of their cases.
+
+    A value that never changes becomes a case attribute. One that does, or that a later event
+    sets, becomes an attribute of the first event that sees it.
+    """
+    code = log.type_code(object_type)
+    rows, (first, last) = log.trace_rows(code), log.type_offsets[code : code + 2]
+    events, objects = log.trace_events[rows], log.trace_objects[rows]
+    if not len(events):
+        raise CasewayError(f"No event has an object of the type {object_type}.")
+    attributes = {name: columns.take(column, events) for name, column in log.attributes.items()}
+    resource, resources = np.full(len(events), columns.MISSING), []
+    if name := next((n for n in attributes if n.lower() in _RESOURCES), None):
+        resource, names = columns.encode(attributes.pop(name).cast(pa.string()))
+        resources = names.to_pylist()
+    case_attributes = {}
+    for history in log.histories_of(object_type):
+        name = f"{history.name} ({object_type})" if history.name in attributes else history.name
+        seen = _first_seen(log, history) - rows.start
+        if (seen == log.trace_offsets[history.object] - rows.start).all() and np.diff(
+            history.object
+        ).all():
+            case_attributes[name] = _spread(history, history.object - first, last - first)
+        else:
+            inside = seen < log.trace_offsets[history.object + 1] - rows.start
+            attributes[name] = _spread(history, np.where(inside, seen, -1), len(events))
+    return EventLog.build(
+        case=objects - first,
+        case_ids=log.object_ids[first:last],
+        activity=log.activity[events],
+        activities=log.activities,
+        end=log.time[events],
+        end_offset=log.offset[events],
+        resource=resource,
+        resources=resources,
+        attributes={name: c for name, c in attributes.items() if c.null_count < len(c)},
+        case_attributes=case_attributes,
+    )
+
+
+def _first_seen(log: ObjectLog, history: History) -> np.ndarray:
+    """For each value, where in `trace_events` its object first has it."""
+    by_time = np.where(history.time == NO_TIME, 0, np.searchsorted(log.time, history.time))
+    return log.trace_position(history.object, np.where(history.event >= 0, history.event, by_time))
+
+
+def _spread(history: History, places: np.ndarray, size: int) -> pa.Array:
+    rows = np.full(size + 1, -1)
+    np.maximum.at(rows, places, np.arange(len(places)))
+    return columns.take(history.values, rows[:-1])

@@ -1,0 +1,137 @@
+"""The tables of a DOCEL log: finding them, and the spellings of their names and cells."""
+
+import re
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from functools import partial
+from pathlib import Path, PurePosixPath
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from caseway.errors import CasewayError
+from caseway.formats import streams
+from caseway.formats.options import ImportOptions
+from caseway.formats.tables import DELIMITED, buffers, values
+from caseway.formats.tables.raw import RawTable
+from caseway.formats.tables.reading import read_table
+from caseway.model import segments
+
+EVENT_ID = ("eid", "eventid", "eventkey")
+ACTIVITY = ("activity", "activityname")
+TIMESTAMP = ("timestamp", "time", "datetime")
+RELATIONS, QUALIFIERS = "Object relations", "Link qualifiers"
+"""Two tables of our own, for what OCEL has and DOCEL lacks."""
+
+_NOBODY = ("/", "[]", "{}", "set()", "nan", "None")
+_MEMBER = re.compile(r"""'((?:[^'\\]|\\.)*)'|"((?:[^"\\]|\\.)*)"|([^\s,;][^,;]*)""", re.S)
+
+
+def plain(name: str) -> str:
+    """A name as it is compared: letters and digits, in lower case."""
+    return re.sub(r"[\W_]", "", name).lower()
+
+
+def table_name(name: str) -> str:
+    """A sheet's or file's name as it is compared: 'DOCEL_Truck_Static' is 'truck'."""
+    return plain(name).removeprefix("docel").removesuffix("static")
+
+
+def is_event_table(name: str) -> bool:
+    return table_name(name) in ("events", "event", "eventtable", "eventstable")
+
+
+def column_named(table: RawTable, spellings: Sequence[str]) -> str | None:
+    return next((n for spelling in spellings for n in table.names if plain(n) == spelling), None)
+
+
+def _usual_names(row: Sequence[str]) -> int:
+    """A key as the first name is enough, as a type's table may have no other column."""
+    first = next(filter(None, map(str.strip, row)), "")
+    usual = sum(plain(cell) in (*EVENT_ID, *ACTIVITY, *TIMESTAMP, "objectid") for cell in row)
+    return usual + 2 * bool(re.search(r"(ID|Id|(^|[\W_])id)$", first))
+
+
+def tables_in(path: Path, options: ImportOptions) -> dict[str, Callable[[], RawTable]]:
+    """By name, a function that reads each sheet or CSV file."""
+    if path.is_dir() or path.suffix.lower() == ".zip":
+        files = [file for file in streams.sources_in(path) if file.suffix in DELIMITED[:2]]
+        return {
+            PurePosixPath(file.member or file.path.name).name.partition(".")[0]: partial(
+                read_table, file, options, _usual_names
+            )
+            for file in files
+        }
+    from caseway.formats.tables.workbooks import Workbook
+
+    book = Workbook(path)
+    return {
+        name: partial(book.table, name, options.header_row, _usual_names) for name in book.sheets
+    }
+
+
+def without_row_index(table: RawTable) -> RawTable:
+    if len(table.headers) > 1 and re.fullmatch(r"\s*|Unnamed: 0", table.headers[0]):
+        return replace(table, headers=table.headers[1:], columns=table.columns[1:])
+    return table
+
+
+def claims(path: Path) -> bool:
+    """A table of events without cases, and other tables that belong to it."""
+    try:
+        tables = tables_in(path, ImportOptions())
+        name = next(filter(is_event_table, tables), None)
+        if name is None or len(tables) < 2:
+            return False
+        events = tables.pop(name)()
+    except CasewayError:
+        # A damaged table beside DOCEL's own file names is still ours to explain.
+        return path.is_dir() and any(
+            is_event_table(f.stem) and "docel" in plain(f.stem) for f in path.iterdir()
+        )
+    headers = set(map(plain, events.headers))
+    if headers & {"case", "caseid", "caseconceptname"} or headers.isdisjoint(EVENT_ID):
+        return False
+    return "eid" in headers or any(table_name(other) in headers for other in tables)
+
+
+def texts(table: RawTable, name: str) -> pa.Array:
+    """A column of identifiers or names."""
+    codes, distinct = values.as_codes(table[name])
+    return distinct.take(pa.array(codes, mask=codes < 0))
+
+
+def is_listing(cells: pa.Array) -> np.ndarray:
+    return buffers.flags(pc.match_substring_regex(cells, r"(?s)^(\[.*\]|\{.*\}|\(['\"].*\))$"))
+
+
+def members(table: RawTable, name: str) -> tuple[np.ndarray, pa.Array]:
+    """The row and identifier of each object in cells such as o1, ['i1', 'i2'] or {'P2'}."""
+    codes, cells = values.as_codes(table[name])
+    empty = buffers.flags(pc.is_in(cells, pa.array(_NOBODY)))
+    listed = np.flatnonzero(is_listing(cells) & ~empty)
+    lists = [_listed(cell) for cell in cells.take(listed).to_pylist()]
+    single = np.flatnonzero(~is_listing(cells) & ~empty)
+    lengths = np.array([*[1] * len(single), *map(len, lists), 0])
+    ids = pa.concat_arrays(
+        [cells.take(single), pa.array([m for ms in lists for m in ms], pa.string())]
+    )
+    run = np.full(len(cells) + 1, len(lengths) - 1)
+    run[np.concatenate([single, listed])] = np.arange(len(lengths) - 1)
+    rows = np.repeat(np.arange(len(codes)), lengths[run[codes]])
+    return rows, ids.take(segments.rows_of(segments.offsets_of(lengths), run[codes]))
+
+
+def _listed(cell: str) -> list[str]:
+    found = [
+        single or double or bare.strip() for single, double, bare in _MEMBER.findall(cell[1:-1])
+    ]
+    return [re.sub(r"(?s)\\(.)", r"\1", member) for member in found] if "\\" in cell else found
+
+
+def cell_of(ids: list[str]) -> str | None:
+    if len(ids) == 1 and ids[0] not in _NOBODY and ids[0][0] not in "[{(":
+        return ids[0]
+    quoted = ("'" + name.replace("\\", "\\\\").replace("'", "\\'") + "'" for name in ids)
+    return f"[{', '.join(quoted)}]" if ids else None

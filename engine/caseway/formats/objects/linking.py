@@ -1,0 +1,49 @@
+"""What every reader of object-centric logs does with identifiers that point nowhere."""
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from caseway import progress
+from caseway.formats.logs.rejects import Rejects
+from caseway.formats.refusals import quoted
+from caseway.formats.tables.raw import listing
+from caseway.formats.tables.times import Times
+from caseway.model import columns
+from caseway.model.object_log import Links
+from caseway.model.times import NO_TIME
+from caseway.wording import counted
+
+
+def positions(ids: pa.Array, declared: pa.Array) -> np.ndarray:
+    """Where each identifier is first declared, or -1."""
+    return pc.index_in(ids, declared, skip_nulls=True).fill_null(-1).to_numpy()
+
+
+def warn_of_undeclared(file: str, ids: pa.Array, dropped: str, missing: str) -> None:
+    if len(ids):
+        names = [quoted(name or "") for name in pc.unique(ids)[:6].to_pylist()]
+        progress.warn(
+            f"{file}: dropped {counted(len(ids), dropped)} to {missing} that the file does not "
+            f"declare: {listing(names, 5)}."
+        )
+
+
+def qualified_links(source: np.ndarray, target: np.ndarray, qualifiers: pa.Array) -> Links:
+    """The links whose two ends exist."""
+    kept = (source >= 0) & (target >= 0)
+    codes, names = columns.encode(qualifiers.fill_null(""))
+    return Links(source[kept], target[kept], codes[kept], tuple(names.to_pylist()))
+
+
+def reject_bad_events(rejects: Rejects, ids: pa.Array, activities: pa.Array, times: Times) -> None:
+    rejects.add(~columns.known(ids), "", "it has no identifier")
+    rejects.add(~columns.known(activities), "", "it has no activity")
+    rejects.add(times.utc == NO_TIME, "", "it has no time")
+    repeated = positions(ids, ids) != np.arange(len(ids))
+    rejects.add(repeated, "", lambda row: f"the identifier {quoted(ids[row])} is used twice")
+
+
+def renumbering(rejects: Rejects) -> np.ndarray:
+    """Each event's number once the bad ones are gone. Theirs, and that of -1, is -1."""
+    return np.append(np.where(rejects.mask, -1, np.cumsum(~rejects.mask) - 1), -1)

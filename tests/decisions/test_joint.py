@@ -1,0 +1,127 @@
+import numpy as np
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from tests.decisions import planted
+from tests.decisions.planted import Shop, decision, inputs_of
+from tests.small_logs import log_of_rows, log_of_traces
+
+import caseway
+
+pytestmark = pytest.mark.filterwarnings("ignore:No decision was found")
+
+
+def outputs(log, **settings):
+    return [node.label for node in caseway.mine_decisions(log, **settings).decisions]
+
+
+@settings(max_examples=12)
+@given(seed=st.integers(0, 10_000), untidy=st.sampled_from([0, 0.05]))
+def test_planted_rules_are_recovered(seed, untidy):
+    case = planted.planted_table(seed, orders=500, noise=untidy, missing=untidy)
+    node = decision(caseway.mine_decisions(case.log), "outcome")
+    assert inputs_of(node) == case.inputs
+    assert planted.agreement(case, node) >= 0.97
+    assert (node.evidence.rule >= 0).all()
+
+
+@pytest.mark.parametrize("seed", range(15))
+def test_planted_formulas_are_recovered(seed):
+    case = planted.planted_formula(seed, orders=200, noise=0.05, missing=0.05)
+    node = decision(caseway.mine_decisions(case.log), "outcome")
+    assert (node.decision_kind, inputs_of(node)) == ("formula", case.inputs)
+    assert planted.agreement(case, node) == 1
+
+
+def test_any_item_can_decide():
+    shop = Shop(0, declared=True)
+    kind = shop.random.choice(["book", "toy", "glass"], len(shop.item_order), p=[0.4, 0.4, 0.2])
+    shop.static("Item", "kind", kind)
+    shop.write(
+        2, "packing", np.where(np.bincount(shop.item_order, kind == "glass"), "padded", "plain")
+    )
+    node = decision(caseway.mine_decisions(shop.log()), "packing")
+    assert [clause.label for clause in node.logic.inputs] == ["Any kind glass"]
+    assert node.findings.accuracy == 1
+
+
+def test_an_input_is_read_as_of_the_decision_and_never_from_its_future():
+    shop = Shop(1)
+    risk = shop.random.integers(0, 100, shop.orders)
+    shop.write(1, "risk", risk)
+    shop.write(2, "outcome", np.where(risk >= 70, "refer", "accept"))
+    shop.write(3, "archived as", np.where(risk >= 70, "R", "A"))
+    model = caseway.mine_decisions(shop.log())
+    assert inputs_of(decision(model, "outcome")) == {("Order", "risk")}
+    assert inputs_of(decision(model, "archived as")) == {("Order", "outcome")}
+    assert "risk" not in [node.label for node in model.decisions]
+
+
+def test_of_values_written_together_only_one_is_the_output():
+    shop = Shop(2)
+    net = shop.random.integers(1, 500, shop.orders)
+    shop.write(0, "gross", 3 * net)
+    shop.write(0, "net", net)
+    assert [n.logic.words for n in caseway.mine_decisions(shop.log()).decisions] == ["3 × net"]
+
+
+def test_identifiers_and_their_stand_ins_decide_nothing():
+    shop = Shop(3)
+    customers = shop.sizes["Customer"]
+    shop.customer %= 25
+    shop.static("Customer", "number", shop.random.permutation(10**4)[:customers])
+    shop.static("Customer", "age", shop.random.permutation(customers) + 0.5)
+    shop.write(0, "customer id", shop.customer.astype(str))
+    shop.write(2, "outcome", shop.random.choice(["yes", "no"], 25)[shop.customer])
+    assert outputs(shop.log()) == []
+
+
+def test_routing_says_which_activity_comes_next():
+    shop = Shop(4)
+    shop.attributes()
+    amount = shop.random.integers(1, 2000, shop.orders)
+    shop.write(0, "amount", amount)
+    shop.last_steps = shop.spoiled(np.where(amount >= 1000, "Escalate", "Close"), 0.05)
+    (found,) = caseway.mine_decisions(shop.log())["decisions"]
+    assert (found["kind"], found["activity"]) == ("routing", "Decide")
+    assert found["output"] == {"attribute": "next activity", "object_type": "Order"}
+    assert found["inputs"] == [{"attribute": "amount", "object_type": "Order"}]
+    assert 0.92 < found["accuracy"] < 0.98
+
+
+def test_an_ordinary_log_is_mined_with_its_cases_as_objects():
+    amounts = np.random.default_rng(5).integers(1, 100, 80).tolist()
+    log = log_of_traces(
+        *("abc" if amount >= 50 else "abd" for amount in amounts),
+        attributes={"fee": [value for amount in amounts for value in (None, 2 * amount + 1, None)]},
+        case_attributes={"amount": amounts, "variant": [f"Variant {a // 50}" for a in amounts]},
+    )
+    model = caseway.mine_decisions(log)
+    assert decision(model, "fee").logic.words == "2 × amount + 1"
+    assert inputs_of(decision(model, "next activity")) == {("case", "fee")}
+    assert len(model.decisions) == 2
+
+
+def test_a_large_log_is_judged_on_objects_that_the_search_never_saw():
+    case = planted.planted_table(1, orders=3000, noise=0.05)
+    node = decision(caseway.mine_decisions(case.log), "outcome")
+    assert node.findings.held_out == 750
+    assert node.findings.accuracy == pytest.approx(0.95, abs=0.025)
+
+
+@pytest.mark.parametrize("method", ["joint", "iodda"])
+@pytest.mark.parametrize(
+    "log",
+    [
+        log_of_rows([]),
+        log_of_traces("ab"),
+        log_of_traces(*["ab", "ac"] * 20),
+        log_of_rows(
+            [(f"c{n}", "a", None, None) for n in range(30)], attributes={"x": list(range(30))}
+        ),
+    ],
+    ids=["empty", "one case", "no attributes", "no times"],
+)
+def test_degenerate_logs_have_no_decisions(log, method, tmp_path):
+    assert caseway.mine_decisions(log, tmp_path / "none.dmn", method=method)["decisions"] == []
+    assert caseway.read(tmp_path / "none.dmn").nodes == ()

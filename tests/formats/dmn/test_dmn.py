@@ -1,0 +1,180 @@
+import itertools
+import re
+from decimal import Decimal
+
+import numpy as np
+import pytest
+from lxml import etree
+from tests.formats.dmn.exports import MODELS, rows_of
+
+import caseway
+from caseway.decisions.execution import Program
+from caseway.decisions.feel.evaluation import from_feel
+
+pytestmark = pytest.mark.filterwarnings("ignore:.*not runnable")
+
+
+@pytest.fixture(scope="module")
+def schema(shared):
+    return etree.XMLSchema(etree.parse(shared / "dmn" / "schema" / "DMN13.xsd"))
+
+
+def assert_valid_with_diagram(schema, path):
+    tree = etree.parse(path)
+    schema.assertValid(tree)
+    drawn = {e.get("dmnElementRef") for e in tree.iter("{*}DMNShape", "{*}DMNEdge")}
+    assert {
+        e.get("id") for e in tree.iter("{*}decision", "{*}inputData", "{*}informationRequirement")
+    } <= drawn
+
+
+@pytest.mark.parametrize("name", MODELS)
+def test_exports_are_valid_dmn_1_3_with_plain_names(schema, tmp_path, name):
+    caseway.write(MODELS[name](), tmp_path / "m.dmn")
+    assert_valid_with_diagram(schema, tmp_path / "m.dmn")
+    for decision in etree.parse(tmp_path / "m.dmn").iter("{*}decision"):
+        names = {
+            decision.get("id"),
+            *(e.get("name") for e in decision.iter("{*}decision", "{*}variable", "{*}output")),
+        }
+        assert len(names) == 1
+        assert re.fullmatch(r"[A-Za-z]\w*", names.pop(), re.ASCII)
+
+
+@pytest.mark.parametrize("name", MODELS)
+def test_an_export_read_back_gives_the_mined_outputs_and_nothing_overlaps(tmp_path, name):
+    mined = MODELS[name]()
+    caseway.write(mined, tmp_path / "m.dmn")
+    program = Program(caseway.read(tmp_path / "m.dmn"))
+    for node in mined.decisions:
+        again = program.model.by_id[node.id]
+        assert (again.site, again.sources, again.caption) == (node.site, node.sources, node.caption)
+        for inputs, expected in rows_of(node):
+            assert from_feel(program.run(again, inputs).value) == pytest.approx(expected)
+    boxes = [node.bounds for node in mined.nodes]
+    for (x, y, width, height), (other_x, other_y, _, _) in itertools.combinations(boxes, 2):
+        assert abs(x - other_x) >= width or abs(y - other_y) >= height
+
+
+@pytest.mark.parametrize("name", ["book", "shipping", "rounded", "missing"])
+def test_an_independent_engine_gives_our_outputs(tmp_path, name):
+    from pyDMNrules import DMN
+
+    model = MODELS[name]()
+    caseway.write(model, tmp_path / "m.dmn")
+    for node in model.decisions:
+        # One decision at a time, as it has no way to be given a required decision's value.
+        tree = etree.parse(tmp_path / "m.dmn")
+        for other in tree.findall("{*}decision"):
+            if other.get("id") != node.id:
+                other.tag = other.tag.replace("}decision", "}inputData")
+            for requirement in other.findall("{*}informationRequirement"):
+                other.remove(requirement)
+        engine = DMN()
+        assert engine.useXML(etree.tostring(tree, encoding="unicode")) == {}
+        for inputs, expected in rows_of(node, most=25):
+            # It knows a table's inputs by their labels.
+            labelled = {c.label: inputs[c.text] for c in getattr(node.logic, "inputs", ())}
+            status, answer = engine.decide(inputs | labelled)
+            assert status == {}
+            assert (answer[-1] if isinstance(answer, list) else answer)["Result"][
+                node.name
+            ] == pytest.approx(expected)
+
+
+def tck_value(element):
+    if components := element.findall("{*}component"):
+        return {component.get("name"): tck_value(component) for component in components}
+    if (items := element.find("{*}list")) is not None:
+        return [tck_value(item) for item in items]
+    value = element.find("{*}value")
+    kind = value.get("{http://www.w3.org/2001/XMLSchema-instance}type", "").rpartition(":")[2]
+    return {"decimal": Decimal, "boolean": "true".__eq__}.get(kind, lambda text: text)(value.text)
+
+
+def test_the_tck_cases_pass(shared):
+    results = 0
+    for cases in sorted((shared / "dmn" / "tck").glob("*-test-01.xml")):
+        model = caseway.read(str(cases).replace("-test-01.xml", ".dmn"))
+        for case in etree.parse(cases).iter("{*}testCase"):
+            inputs = {node.get("name"): tck_value(node) for node in case.iter("{*}inputNode")}
+            for wanted in case.iter("{*}resultNode"):
+                (node,) = (node for node in model.decisions if node.name == wanted.get("name"))
+                assert Program(model).run(node, inputs).value == tck_value(
+                    wanted.find("{*}expected")
+                ), cases.name
+                results += 1
+    assert results == 21
+
+
+def decided(path, *values):
+    return {d["decision"]: d["value"] for d in caseway.decide(path, value=values)["decisions"]}
+
+
+def test_models_saved_by_camunda_and_kie_run(shared):
+    folder = shared / "dmn"
+    assert decided(
+        folder / "camunda" / "dinnerDecisions.dmn",
+        "season=Fall",
+        "guestCount=9",
+        "guestsWithChildren=true",
+    ) == {
+        "Beverages": ["Guiness", "Apple Juice", "Water"],
+        "Dish": "Stew",
+    }
+    loan = ("creditScore=750", "loan.amount=40", "loan.tenure=30", "pi.annual_salary=100")
+    (result,) = decided(folder / "camunda" / "calculate-loan-results.dmn", *loan).values()
+    assert result == {"isLoanEligible": True, "sendToUnderwriter": False, "interestRate": 14}
+    speeding = (
+        "Violation.Type=speed",
+        "Violation.Actual Speed=135",
+        "Violation.Speed Limit=100",
+        "Driver.Points=13",
+    )
+    assert decided(folder / "kie" / "Traffic-Violation.dmn", *speeding) == {
+        "Fine": {"Amount": 1000, "Points": 7},
+        "Should the driver be suspended?": "Yes",
+    }
+
+
+def test_scripts_are_shown_and_named_as_not_runnable(shared):
+    model = caseway.read(shared / "dmn" / "camunda" / "diagram13.dmn")
+    assert {n.label for n in model.decisions if "javascript" in n.obstacle} == {
+        "Dish Decision",
+        "It's lit",
+    }
+    assert len(model.by_id["dish-decision"].logic.rules) == 6
+    assert len(model.read_warnings) == 2
+
+
+def test_files_of_every_version_convert_to_1_3_with_the_same_logic(shared, schema, tmp_path):
+    for path in sorted((shared / "dmn").glob("*/*.dmn")):
+        model = caseway.convert(path, tmp_path / "m.dmn")
+        assert_valid_with_diagram(schema, tmp_path / "m.dmn")
+        again = caseway.read(tmp_path / "m.dmn")
+        assert [(n.name, n.logic, n.requires) for n in again.nodes] == [
+            (n.name, n.logic, n.requires) for n in model.nodes
+        ]
+        np.testing.assert_allclose(
+            [n.bounds for n in again.nodes], [n.bounds for n in model.nodes], atol=0.5
+        )
+
+
+@pytest.mark.parametrize(
+    ("body", "message"),
+    [
+        ('<decision id="a"/><decision id="a"/>', "line 1: the id a is used twice"),
+        (
+            "<decision><decisionTable><input/><output/><rule/></decisionTable></decision>",
+            "rule 1 has 0 input",
+        ),
+        ("<decision>", "not well-formed"),
+    ],
+)
+def test_broken_files_are_refused_with_the_place(tmp_path, body, message):
+    path = tmp_path / "broken.dmn"
+    path.write_text(
+        f'<definitions xmlns="https://www.omg.org/spec/DMN/20211108/MODEL/">{body}</definitions>'
+    )
+    with pytest.raises(caseway.CasewayError, match=message):
+        caseway.read(path)
