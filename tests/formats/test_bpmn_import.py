@@ -125,6 +125,6 @@ def test_what_a_net_cannot_express_is_refused(read, process, cause):
 
 
 def test_each_pool_becomes_a_net(read):
-    with pytest.warns(caseway.CasewayWarning, match="2 processes"):
-        nets = read(flow("s A e"), flow("s B e"))
+    nets = read(flow("s A e"), flow("s B e"))
+    assert "2 processes" in nets.read_warnings[0]
     assert nets.names == ("a (P0)", "a (P1)")

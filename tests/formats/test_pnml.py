@@ -8,8 +8,6 @@ from tests.small_nets import content
 import caseway
 from caseway.model.petri_net import PetriNet
 
-pytestmark = pytest.mark.filterwarnings("ignore::caseway.CasewayWarning")
-
 START = '<place id="i"><initialMarking><text>1</text></initialMarking></place><place id="o"/>'
 ARCS = '<arc id="a" source="i" target="t"/><arc id="b" source="t" target="o"/>'
 STEP = '<transition id="t"><name><text>Pay</text></name></transition>'
