@@ -147,6 +147,17 @@ def test_a_missing_start_or_end_is_an_instant(read):
     assert "1 row with a start and no end" in log.read_warnings[0]
 
 
+def test_an_end_before_its_start_is_kept_aside_and_reported(read):
+    log = read(
+        "case,activity,start,end\n"
+        "c,a,2024-03-01 10:00,2024-03-01 09:00+01:00\nd,a,2024-03-01 10:00,2024-03-01 11:00\n"
+    )
+    assert (log.end - log.start).tolist() == [0, HOUR]
+    assert values_of(log, "end as written") == ["2024-03-01T09:00:00.000+01:00", None]
+    assert "negative duration" in log.read_warnings[0]
+    assert caseway.check_quality(log)["negative_durations"] == {"cases": 1, "events": 1}
+
+
 def test_lifecycle_rows_are_paired(read):
     log = read(
         "case,activity,event type,timestamp\n"

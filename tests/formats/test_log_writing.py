@@ -61,7 +61,7 @@ def logs(draw):
     lasts = np.array(["+" in lifecycles[code] for code in lifecycle], bool)
     moments = st.sampled_from([MONDAY, MONDAY + HOUR, MONDAY + 1, 200_000 * DAY, NO_TIME])
     start = np.array(column(moments), np.int64)
-    duration = np.array(column(st.sampled_from([0, HOUR, 2 * HOUR, -HOUR])), np.int64)
+    duration = np.array(column(st.sampled_from([0, HOUR, 2 * HOUR])), np.int64)
     offsets = [np.array(column(st.sampled_from([0, 60, -330])), np.int16) for _ in range(2)]
     return EventLog.build(
         case=case,

@@ -8,7 +8,7 @@ import numpy as np
 from caseway import progress
 from caseway.exploration.overview import outlying_events, unfinished_cases
 from caseway.model import columns
-from caseway.model.event_log import EventLog
+from caseway.model.event_log import WRITTEN_END, EventLog
 from caseway.model.placeholders import placeholder_dates
 from caseway.model.times import DAY
 
@@ -26,7 +26,7 @@ CHECKS = {
     "negative_durations": (
         "Negative durations",
         "Activities that end before they start. The two columns may be swapped, or be in "
-        "different time zones.",
+        "different time zones. The import made each an instant at its start.",
     ),
     "duplicates": (
         "Duplicate events",
@@ -113,7 +113,7 @@ def check_quality(log: EventLog) -> Quality:
     marked = {
         "placeholder_dates": placeholders,
         "outlying_dates": far & ~placeholders,
-        "negative_durations": log.end < log.start,
+        "negative_durations": _negative_durations(log),
         "duplicates": _duplicates(log, same_times),
         "ties": _ties(log, same_times),
         "missing_times": ~log.timed,
@@ -157,6 +157,13 @@ def _marking(log: EventLog, rows: np.ndarray) -> np.ndarray:
     mask = np.zeros(log.n_events, bool)
     mask[rows] = True
     return mask
+
+
+def _negative_durations(log: EventLog) -> np.ndarray:
+    negative = log.end < log.start
+    if WRITTEN_END in log.attributes:
+        negative |= log.attributes[WRITTEN_END].is_valid().to_numpy(zero_copy_only=False)
+    return negative
 
 
 def _runs_of_equal_times(log: EventLog) -> np.ndarray:

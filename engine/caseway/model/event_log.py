@@ -26,6 +26,8 @@ COMPLETE = "complete"
 """The lifecycle of an instance with one time. Any other is the transition that the file gave."""
 START_PREFIX = "start:"
 """Marks the attribute that holds what an instance's start said, where its end says otherwise."""
+WRITTEN_END = "end as written"
+"""The attribute in which an import keeps an end that lay before its start."""
 
 
 @dataclass(frozen=True, eq=False, repr=False)

@@ -11,10 +11,10 @@ from caseway.formats.logs.pairing import UNPAIRED, pair
 from caseway.formats.logs.rejects import Rejects
 from caseway.formats.refusals import quoted
 from caseway.formats.tables import buffers
-from caseway.formats.tables.times import Times
+from caseway.formats.tables.times import Times, iso_text
 from caseway.model import columns, segments
 from caseway.model.accounting import Accounting
-from caseway.model.event_log import COMPLETE, START_PREFIX, EventLog
+from caseway.model.event_log import COMPLETE, START_PREFIX, WRITTEN_END, EventLog
 from caseway.model.placeholders import placeholder_dates
 from caseway.model.times import NO_TIME, to_datetime
 from caseway.wording import counted
@@ -62,6 +62,8 @@ def assemble(rows: Rows, rejects: Rejects, skip_bad_rows: bool) -> EventLog:
         rows, paired = _instances(rows, rows.transition)
     log = _log_of(rows)
     _warn_of_odd_times(log, rows.file)
+    if (log.end < log.start).any():
+        log = _log_of(_without_negative_durations(rows))
     accounting = Accounting(
         read=readable + rejects.count,
         kept=log.n_events,
@@ -97,6 +99,21 @@ def _log_of(rows: Rows) -> EventLog:
         attributes=rows.attributes,
         case_attributes=rows.case_attributes,
     )
+
+
+def _without_negative_durations(rows: Rows) -> Rows:
+    """Analyses rely on no event ending before it starts, so such an end becomes an attribute."""
+    assert rows.start
+    start, end = rows.start, rows.end
+    negative = (end.utc < start.utc) & (end.utc != NO_TIME)
+    written = iso_text(end.utc[negative], end.offset[negative]).dictionary_encode()
+    column = columns.take(written, np.where(negative, np.cumsum(negative) - 1, -1))
+    utc, offset = (
+        np.where(negative, start.utc, end.utc),
+        np.where(negative, start.offset, end.offset),
+    )
+    attributes = {**rows.attributes, _unused(WRITTEN_END, rows): column}
+    return replace(rows, end=Times(utc, offset, end.bad), attributes=attributes)
 
 
 def _coded(column: pa.Array) -> tuple[np.ndarray, list[str]]:
@@ -264,7 +281,8 @@ def _warn_of_odd_times(log: EventLog, file: str) -> None:
     if (negative := log.end < log.start).any():
         progress.warn(
             f"{file}: {counted(negative.sum(), 'event')} with a negative duration, ending before "
-            f"the start; {first_case(negative)}."
+            f"the start; {first_case(negative)}. Each is an instant at its start, with its end in "
+            f"the attribute '{WRITTEN_END}'."
         )
     for day, events in placeholder_dates(log).items():
         progress.warn(

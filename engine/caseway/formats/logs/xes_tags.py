@@ -9,7 +9,7 @@ Nothing here judges well-formedness: no result stands unless libxml2 accepts the
 import codecs
 import re
 from collections import deque
-from collections.abc import Iterator
+from collections.abc import Generator, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -77,6 +77,7 @@ class Document:
         self._checker = xml.syntax_checker()
         self._checks: deque[Future[None]] = deque()
         self._thread = ThreadPoolExecutor(1)
+        self._stream = self._fed()
 
     @contextmanager
     def checked(self) -> Iterator[None]:
@@ -85,18 +86,21 @@ class Document:
             with xml.located_errors(self.source):
                 try:
                     yield
-                except Exception:
-                    # Bad syntax explains any other failure, so it is reported first.
+                except Exception as error:
+                    # Bad syntax explains any other failure, so it is looked for and comes first.
+                    if not isinstance(error, CasewayError):
+                        deque(self._stream, maxlen=0)
                     self._await_checks(0)
                     raise
                 self._await_checks(0)
         finally:
+            self._stream.close()
             self._thread.shutdown(cancel_futures=True)
 
     def blocks(self) -> Iterator[tuple[bytes, float]]:
         """Markup in blocks that may end anywhere, each with the share of the file read."""
         unfinished = b""
-        for number, (block, share) in enumerate(_as_utf8(self.source.name, self._fed())):
+        for number, (block, share) in enumerate(_as_utf8(self.source.name, self._stream)):
             block = unfinished + block if unfinished else block
             if not number:
                 block = self._without_prolog(block)
@@ -158,7 +162,7 @@ class Document:
             done += len(block)
         return lines
 
-    def _fed(self) -> Iterator[tuple[bytes, float]]:
+    def _fed(self) -> Generator[tuple[bytes, float], None, None]:
         for block, share in streams.blocks(self.source, BLOCK):
             self._checks.append(self._thread.submit(self._checker.feed, block))
             self._await_checks(_BLOCKS_AHEAD)
