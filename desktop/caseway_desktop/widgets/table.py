@@ -207,4 +207,11 @@ class Table(QWidget):
 
 
 def _write_rows(table: pa.Table, rows: np.ndarray, path: Path) -> None:
-    write_table(table.take(rows), path)
+    table = table.take(rows)
+    for index, field in enumerate(table.schema):
+        if pa.types.is_duration(field.type):
+            seconds = table[index].to_numpy() / np.timedelta64(1, "s")
+            table = table.set_column(
+                index, f"{field.name} (seconds)", pa.array(seconds, from_pandas=True)
+            )
+    write_table(table, path)
