@@ -2,7 +2,6 @@
 
 from functools import partial
 
-import numpy as np
 from PySide6.QtWidgets import QGridLayout
 
 from caseway import wording
@@ -15,7 +14,7 @@ from caseway_desktop.widgets import axes
 from caseway_desktop.widgets.bar_chart import BarChart
 from caseway_desktop.widgets.controls import ElidedLabel, Tile, column, row
 from caseway_desktop.widgets.histogram import Histogram
-from caseway_desktop.widgets.plot import Series
+from caseway_desktop.widgets.plot import Series, with_selected
 
 _UNFINISHED = (
     "Cases that were probably still running when the log was exported: they stop near its end, "
@@ -66,7 +65,9 @@ class OverviewView(View):
             tallies = (self.facts.timeline, self.facts.durations, self.facts.activities)
             cases = self.selected_cases
             self.compute(
-                lambda: [_series(tally, cases) for tally in tallies], then=self._draw, key="charts"
+                lambda: [with_selected(tally.counts, cases) for tally in tallies],
+                then=self._draw,
+                key="charts",
             )
 
     def _show(self, facts: Overview) -> None:
@@ -128,12 +129,3 @@ class OverviewView(View):
 
     def _select_bins(self, tally: Tally, first: int, last: int, description: str) -> None:
         self.select_later(description, partial(tally.cases_in, first, last, self.log.n_cases))
-
-
-def _series(tally: Tally, cases: np.ndarray | None) -> list[Series]:
-    if cases is None:
-        return [Series("All", tally.counts())]
-    return [
-        Series("All", tally.counts(), (0, 0.45)),
-        Series("Selected", tally.counts(cases), "selection"),
-    ]

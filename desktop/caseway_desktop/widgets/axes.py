@@ -78,7 +78,13 @@ def _date(time: float, pattern: str) -> str:
 
 
 def _week_ticks(low: float, high: float, most: int) -> Ticks:
-    return [(24 * day, name) for day, name in enumerate(_WEEKDAYS)]
+    step = next((hours for hours in (1, 3, 6) if hours * most >= high - low), 24)
+    hours = [round(hour) for hour in _multiples(low, min(high, 7 * 24 - 1), step)]
+    return [(h, f"{h % 24:02}:00" if h % 24 else _WEEKDAYS[h // 24]) for h in hours]
+
+
+def _clock_ticks(low: float, high: float, most: int) -> Ticks:
+    return [(time, _date(time, "%H:%M")) for time, _ in _date_ticks(low, high, max(most, 2))]
 
 
 _FIRST_DAY, _LAST_DAY = (
@@ -93,4 +99,5 @@ DURATION = Axis(_duration_ticks, lambda time: wording.duration(time / SECOND))
 """Microseconds."""
 DATE = Axis(_date_ticks, lambda time: _date(time, "%d %b %Y %H:%M" if time % DAY else "%d %b %Y"))
 """Microseconds since 1970, shown as they are: pass local times."""
+TIME_OF_DAY = Axis(_clock_ticks, lambda time: _date(time, "%H:%M"))
 HOUR_OF_WEEK = Axis(_week_ticks, lambda h: f"{_WEEKDAYS[int(h) // 24 % 7]} {int(h) % 24:02}:00")

@@ -1,7 +1,8 @@
 """What the charts share: a title, a legend and a pair of axes."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 from PySide6.QtCore import QLineF, QRectF
@@ -17,6 +18,13 @@ class Series:
     name: str
     values: np.ndarray
     colour: theme.Colour = 0
+
+
+def with_selected(count: Callable[[Any], np.ndarray], cases: np.ndarray | None) -> list[Series]:
+    """All cases, with the selected ones in front. `count` takes a mask, or None for all."""
+    if cases is None:
+        return [Series("All", count(None))]
+    return [Series("All", count(None), (0, 0.45)), Series("Selected", count(cases), "selection")]
 
 
 def draw_heading(painter: QPainter, area: QRectF, title: str, legend: Sequence[Series]) -> QRectF:
@@ -66,11 +74,12 @@ def draw_axes(
     x_range: tuple[float, float],
     y_axis: Axis,
     y_range: tuple[float, float],
+    gutter: float = 0,
 ) -> Frame:
     metrics = painter.fontMetrics()
     line = metrics.height()
     y_ticks = y_axis.ticks(*y_range, max(int(area.height() / 45), 2))
-    gutter = max((metrics.horizontalAdvance(text) for _, text in y_ticks), default=0) + 10
+    gutter = gutter or max((metrics.horizontalAdvance(text) for _, text in y_ticks), default=0) + 10
     frame = Frame(area.adjusted(gutter, line / 2, -8, -line - 6), x_range, y_range)
     box = frame.box
     for value, text in y_ticks:

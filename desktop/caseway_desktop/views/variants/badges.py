@@ -22,9 +22,11 @@ class Badges:
         rank = {name: place for place, name in enumerate(self.ranked)}
         short = _short_names(self.ranked)
         self.short = [short[rank[name]] for name in self.names]
-        self.colours: list[Colour] = [
-            (rank[name] % _HUES, _TINTS[rank[name] // _HUES % len(_TINTS)]) for name in self.names
-        ]
+        self.colours: list[Colour] = [colour_of_rank(rank[name]) for name in self.names]
+
+
+def colour_of_rank(rank: int) -> tuple[int, float]:
+    return rank % _HUES, _TINTS[rank // _HUES % len(_TINTS)]
 
 
 def _short_names(names: Sequence[str]) -> list[str]:
