@@ -1,0 +1,5 @@
+"""The Statistics view: a page for each question."""
+
+from caseway_desktop.views.statistics.view import StatisticsView
+
+__all__ = ["StatisticsView"]

@@ -1,0 +1,176 @@
+"""The pages with a bar chart above a table."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+from PySide6.QtCore import QSignalBlocker
+from PySide6.QtWidgets import QWidget
+
+from caseway.exploration.filters.attributes import ACTIVITY, CASE, RESOURCE, column_names
+from caseway.exploration.statistics import breakdowns
+from caseway.model.statistics import Statistics
+from caseway.wording import counted, percent
+from caseway_desktop.view import View
+from caseway_desktop.views.statistics.headings import heading_of, text_of
+from caseway_desktop.views.statistics.page import TablePage
+from caseway_desktop.widgets.bar_chart import BarChart
+from caseway_desktop.widgets.controls import ElidedLabel, button, choice, column, label, row
+from caseway_desktop.widgets.plot import Series
+
+_MOST_BARS = 60
+
+
+class Breakdown(TablePage):
+    ranked = True
+    """Whether the chart puts the largest value first."""
+
+    def __init__(self, view: View) -> None:
+        super().__init__(view)
+        self._bars = np.zeros(0, np.int64)
+        self.chart = BarChart(self.title)
+        self.chart.picked.connect(lambda bar: self.select_rows(self._bars[[bar]]))
+        self.facts = ElidedLabel(role="muted")
+        self.measure = choice([], self._measure_chosen)
+        self.measure.setMinimumContentsLength(17)
+        self.measure.setAccessibleName("Measure")
+        bar = row(*self.controls(), (self.facts, 1), label("Chart", "muted"), self.measure)
+        self.arrange(bar, column((self.chart, 5), (self.table, 6)))
+        self.count()
+
+    def controls(self) -> list[QWidget]:
+        return []
+
+    def count(self) -> None:
+        raise NotImplementedError
+
+    def words(self, facts: Mapping[str, Any]) -> str:
+        return "Click a bar or a row to select its cases."
+
+    def name_of(self, row: int) -> str:
+        return f"With {self.cell(row)}"
+
+    def show_statistics(self, statistics: Statistics) -> None:
+        super().show_statistics(statistics)
+        self.facts.setText(self.words(statistics.facts))
+        with QSignalBlocker(self.measure):
+            self.measure.clear()
+            for key in statistics.table.column_names[1:]:
+                self.measure.addItem(heading_of(key)[0], key)
+            self.measure.setCurrentIndex(
+                max(self.measure.findData(self.view.settings.get(self.title)), 0)
+            )
+        if not statistics.table.num_rows:
+            self.say(self.nothing())
+        self.show_selection()
+
+    def nothing(self) -> str:
+        return "The log has no cases."
+
+    def show_selection(self) -> None:
+        if not (statistics := self.statistics):
+            return
+        key, cases = self.measure.currentData(), self.view.selected_cases
+        values = statistics.table[key].fill_null(0).to_numpy()
+        bars = np.argsort(-values, kind="stable") if self.ranked else np.arange(len(values))
+        series = [Series("All", values[bars])]
+        if cases is not None and key == "cases":
+            selected = Series("Selected", statistics.cases_among(cases)[bars], "selection")
+            series = [Series("All", values[bars], (0, 0.45)), selected]
+        names = statistics.table[0].take(bars[:_MOST_BARS]).to_pylist()
+        self._bars = bars
+        self.chart.title, self.chart.value_text = self.measure.currentText(), text_of(key)
+        self.chart.set_data(names + [""] * (len(bars) - len(names)), series, nested=True)
+
+    def _measure_chosen(self, _: int) -> None:
+        self.view.settings[self.title] = self.measure.currentData()
+        self.show_selection()
+
+
+class Activities(Breakdown):
+    title = "Activities"
+
+    def count(self) -> None:
+        self.load(breakdowns.by_activity, then=self.show_statistics)
+
+
+class Resources(Breakdown):
+    title = "Resources"
+    noun = "resource"
+
+    def count(self) -> None:
+        self.load(breakdowns.by_resource, then=self.show_statistics)
+
+    def words(self, facts: Mapping[str, Any]) -> str:
+        unnamed = facts["events_without_resource"]
+        return (
+            f"No resource is named for {counted(unnamed, 'event')}."
+            if unnamed
+            else super().words(facts)
+        )
+
+
+class Attributes(Breakdown):
+    title = "Attributes"
+
+    def controls(self) -> list[QWidget]:
+        own = {ACTIVITY, CASE, *[RESOURCE] * bool(self.log.resources)}
+        names = [name for name in column_names(self.log) if name not in own]
+        self.attribute = self.chooser(
+            "Attribute", names, self.count, next(iter(self.log.case_attributes), "")
+        )
+        return [self.attribute]
+
+    def count(self) -> None:
+        if self.attribute.count():
+            self.load(
+                breakdowns.by_attribute, self.attribute.currentText(), then=self.show_statistics
+            )
+        else:
+            self.say("This log has no attributes besides its activities, resources and times.")
+
+    def show_statistics(self, statistics: Statistics) -> None:
+        self.ranked = "median" not in statistics.facts
+        super().show_statistics(statistics)
+
+    def nothing(self) -> str:
+        return "No case has a value for this attribute."
+
+    def words(self, facts: Mapping[str, Any]) -> str:
+        parts = [
+            f"In {percent(facts['filled'])} of {facts['of']}",
+            counted(facts["values"], "value"),
+        ]
+        return " · ".join(
+            parts + [f"{key} {facts[key]}" for key in ("median", "mean") if key in facts]
+        )
+
+    def name_of(self, row: int) -> str:
+        return f"{self.attribute.currentText()} is {self.cell(row)}"
+
+
+class Rework(Breakdown):
+    title = "Rework"
+
+    def count(self) -> None:
+        self.load(breakdowns.rework, then=self.show_statistics)
+
+    def controls(self) -> list[QWidget]:
+        self.everything = button("Select all rework", self._select_all, "small")
+        return [self.everything]
+
+    def nothing(self) -> str:
+        return "No case repeats an activity."
+
+    def words(self, facts: Mapping[str, Any]) -> str:
+        cases = facts["cases_with_rework"]
+        share = percent(cases / max(self.log.n_cases, 1))
+        return f"{counted(facts['repeats'], 'repeat')} in {counted(cases, 'case')} ({share})"
+
+    def name_of(self, row: int) -> str:
+        return f"Repeat {self.cell(row)}"
+
+    def _select_all(self) -> None:
+        if self.statistics:
+            rows = np.arange(self.statistics.table.num_rows)
+            self.view.select_later("Repeat an activity", self.statistics.cases_of, rows)

@@ -1,0 +1,97 @@
+"""What the pages of the Statistics view share."""
+
+from collections.abc import Callable
+from typing import Any, ClassVar
+
+import numpy as np
+from PySide6.QtWidgets import QBoxLayout, QComboBox, QLayout, QWidget
+
+from caseway.model.event_log import EventLog
+from caseway.model.statistics import Statistics
+from caseway_desktop.jobs.runner import Job
+from caseway_desktop.view import View
+from caseway_desktop.views.statistics import headings
+from caseway_desktop.widgets.controls import choice, column, empty_state, panel
+from caseway_desktop.widgets.table import Table
+
+
+class Page(QWidget):
+    title: ClassVar[str] = ""
+
+    def __init__(self, view: View) -> None:
+        super().__init__()
+        self.view = view
+        self.log: EventLog = view.artifact
+        self.note = empty_state("Counting…")
+        self._body = QWidget()
+
+    def arrange(self, bar: QBoxLayout, body: QLayout) -> None:
+        """The bar stays when a note takes the place of the body."""
+        self._body = panel(body)
+        self._body.hide()
+        self.setLayout(column(bar, (self.note, 1), (self._body, 1)))
+
+    def load(
+        self, function: Callable[..., Any], *arguments: Any, then: Callable[[Any], object]
+    ) -> None:
+        def show(result: Any) -> None:
+            self.say("")
+            then(result)
+
+        def refuse(job: Job) -> None:
+            self.say(job.explanation)
+
+        jobs = self.view.session.jobs
+        jobs.start(function, self.log, *arguments, then=show, on_error=refuse, owner=self)
+
+    def say(self, text: str) -> None:
+        self.note.setText(text)
+        self.note.setVisible(bool(text))
+        self._body.setVisible(not text)
+
+    def chooser(
+        self, name: str, options: list[str], on_change: Callable[[], object], first: str = ""
+    ) -> QComboBox:
+        """A drop-down list whose choice is remembered."""
+        settings, key = self.view.settings, f"{self.title}: {name}"
+
+        def changed(index: int) -> None:
+            settings[key] = options[index]
+            on_change()
+
+        wanted = next((w for w in (settings.get(key), first) if w in options), None)
+        made = choice(options, changed, 0 if wanted is None else options.index(wanted))
+        made.setAccessibleName(name)
+        return made
+
+    def show_selection(self) -> None:
+        """Called when the selected cases may have changed."""
+
+
+class TablePage(Page):
+    """A page around one table of statistics, whose rows select their cases."""
+
+    noun: ClassVar[str] = "row"
+
+    def __init__(self, view: View) -> None:
+        super().__init__(view)
+        self.statistics: Statistics | None = None
+        self.table = Table(view.session, f"{view.item.name} {self.title.lower()}", self.noun)
+        self.table.picked.connect(self.select_rows)
+
+    def show_statistics(self, statistics: Statistics) -> None:
+        self.statistics = statistics
+        self.table.set_table(*headings.for_people(statistics.table))
+
+    def name_of(self, row: int) -> str:
+        """Words for the cases of a row."""
+        raise NotImplementedError
+
+    def cell(self, row: int, key: int | str = 0) -> Any:
+        assert self.statistics
+        return self.statistics.table[key][row].as_py()
+
+    def select_rows(self, rows: np.ndarray) -> None:
+        assert self.statistics
+        more = f" or {len(rows) - 1:,} more" if len(rows) > 1 else ""
+        self.view.select_later(self.name_of(int(rows[0])) + more, self.statistics.cases_of, rows)

@@ -1,0 +1,174 @@
+"""The hand-over network and the roles."""
+
+from typing import Any
+
+import numpy as np
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QSplitter, QWidget
+
+from caseway.exploration.roles import activity_roles, resource_roles
+from caseway.exploration.statistics import people
+from caseway.model.event_log import EventLog
+from caseway.model.statistics import Statistics
+from caseway.wording import counted, percent
+from caseway_desktop.view import View
+from caseway_desktop.views.statistics.page import TablePage
+from caseway_desktop.widgets.controls import (
+    ElidedLabel,
+    clear,
+    column,
+    label,
+    panel,
+    row,
+    scrolling,
+    slider,
+)
+from caseway_desktop.widgets.graph.canvas import GraphCanvas
+from caseway_desktop.widgets.graph.diagram import Diagram, Edge, Node
+from caseway_desktop.widgets.marks import group_colour
+
+_FIRST_LINKS, _MOST_LINKS = 24, 150
+_SIMILARITY = "role similarity"
+_NAMES_LISTED = 60
+
+
+def _similarity(view: View) -> float:
+    return view.settings.get(_SIMILARITY, 50) / 100
+
+
+class Handovers(TablePage):
+    title = "Hand-overs"
+    noun = "link"
+
+    def __init__(self, view: View) -> None:
+        super().__init__(view)
+        self._roles: dict[str, int] = {}
+        self._counted_at = 0.0
+        self.between = self.chooser("Between", ["resources", "roles"], self._count)
+        self.links = slider(1, _MOST_LINKS, view.settings.get("links", _FIRST_LINKS), self._draw)
+        self.links.setAccessibleName("Links shown")
+        self.shown = ElidedLabel(role="muted")
+        self.canvas = GraphCanvas(view.session.jobs, "Hand-over network")
+        self.canvas.picked.connect(self._select_picked)
+        body = QSplitter(Qt.Orientation.Vertical, childrenCollapsible=False)
+        body.addWidget(self.canvas)
+        body.addWidget(self.table)
+        body.setSizes([680, 320])
+        bar = row(
+            label("Between"), self.between, self.links, (self.shown, 1), self.canvas.controls()
+        )
+        self.arrange(bar, column(body))
+
+    def name_of(self, row: int) -> str:
+        return f"{self.cell(row, 'from')} hands over to {self.cell(row, 'to')}"
+
+    def show_selection(self) -> None:
+        if self._counted_at != _similarity(self.view):
+            self._count()
+        self._draw()
+
+    def _count(self) -> None:
+        self._counted_at = _similarity(self.view)
+        self.load(_network, self.between.currentText(), self._counted_at, then=self._show)
+
+    def _show(self, network: tuple[Statistics, dict[str, int]]) -> None:
+        statistics, self._roles = network
+        self.show_statistics(statistics)
+        if not statistics.table.num_rows:
+            self.say("No case passes from one resource to another.")
+        self._draw()
+
+    def _draw(self, *_: object) -> None:
+        self.view.settings["links"] = self.links.value()
+        if not self.statistics or not self.statistics.table.num_rows:
+            return
+        table, cases = self.statistics.table, self.view.selected_cases
+        links = table.slice(0, self.links.value()).to_pylist()
+        share = sum(link["handovers"] for link in links) / self.statistics.facts["handovers"]
+        self.shown.setText(
+            f"{len(links):,} of {counted(table.num_rows, 'link')}, {percent(share)} of hand-overs"
+        )
+        among = None if cases is None else self.statistics.cases_among(cases)
+        edges = [
+            Edge(
+                link["from"],
+                link["to"],
+                f"{link['handovers']:,}",
+                key=number,
+                width=1 + 3.5 * link["handovers"] / links[0]["handovers"],
+                tooltip=f"{self.name_of(number)}\nIn {counted(link['cases'], 'case')}",
+                faded=among is not None and not among[number],
+            )
+            for number, link in enumerate(links)
+        ]
+        names = dict.fromkeys(link[end] for link in links for end in ("from", "to"))
+        self.canvas.set_diagram(
+            Diagram([self._node(name) for name in names], edges, "LR", (22, 52), 130)
+        )
+
+    def _node(self, name: str) -> Node:
+        role = self._roles[name]
+        colour, role_name = group_colour(role), people.role_names(role + 1)[-1]
+        detail = role_name if self.between.currentText() == "resources" else ""
+        return Node(name, name, detail, fill=(colour, 0.25), outline=colour)
+
+    def _select_picked(self, picked: Node | Edge | None) -> None:
+        if isinstance(picked, Edge):
+            self.select_rows(np.array([picked.key]))
+        elif picked and self.statistics:
+            ends = (self.statistics.table[end].to_numpy() == picked.key for end in ("from", "to"))
+            rows = np.flatnonzero(np.logical_or(*ends))
+            self.view.select_later(
+                f"Handed to or from {picked.label}", self.statistics.cases_of, rows
+            )
+
+
+def _network(log: EventLog, between: str, similarity: float) -> tuple[Statistics, dict[str, int]]:
+    """The hand-overs, and the role of each party."""
+    statistics, role = people.handovers(log, between, similarity), activity_roles(log, similarity)
+    if between == "roles":
+        return statistics, {name: n for n, name in enumerate(people.role_names(role.max() + 1))}
+    return statistics, dict(zip(log.resources, resource_roles(log, role).tolist(), strict=True))
+
+
+class Roles(TablePage):
+    title = "Roles"
+    noun = "role"
+
+    def __init__(self, view: View) -> None:
+        super().__init__(view)
+        self.similarity = slider(5, 100, round(100 * _similarity(view)), self._count)
+        self.similarity.setAccessibleName("Work in common")
+        self.meaning = ElidedLabel(role="muted")
+        self.details = column(spacing=4)
+        self.table.picked.connect(lambda rows: self._describe(int(rows[0])))
+        bar = row(label("Fewer roles"), self.similarity, label("More"), (self.meaning, 1))
+        self.arrange(bar, column((self.table, 6), (scrolling(panel(self.details)), 4)))
+        self._count()
+
+    def name_of(self, row: int) -> str:
+        return f"With {self.cell(row)}"
+
+    def show_statistics(self, statistics: Statistics) -> None:
+        super().show_statistics(statistics)
+        self._describe(0)
+
+    def _count(self, *_: object) -> None:
+        self.view.settings[_SIMILARITY] = self.similarity.value()
+        share = percent(_similarity(self.view))
+        self.meaning.setText(f"Activities share a role if {share} of their staffing is the same.")
+        self.load(people.roles, _similarity(self.view), then=self.show_statistics)
+
+    def _describe(self, row: int) -> None:
+        clear(self.details)
+        parts: list[QWidget] = []
+        for heading, key in ((f"{self.cell(row)} does", "does"), ("Done by", "members")):
+            names: list[Any] = self.cell(row, key).split("; ")
+            rest = f", and {len(names) - _NAMES_LISTED:,} more" * (len(names) > _NAMES_LISTED)
+            parts += [
+                label(heading, "section"),
+                label(", ".join(names[:_NAMES_LISTED]) + rest, wrap=True),
+            ]
+        for part in parts:
+            self.details.addWidget(part)
+        self.details.addStretch(1)

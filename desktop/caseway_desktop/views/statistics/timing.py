@@ -1,0 +1,161 @@
+"""The pages about time."""
+
+from functools import partial
+
+import numpy as np
+from PySide6.QtWidgets import QSizePolicy
+
+from caseway import wording
+from caseway.exploration.statistics.timing import OpenCases, open_cases, time_between
+from caseway.exploration.tally import Tally, time_edges
+from caseway.model.statistics import Statistics
+from caseway.model.times import SECOND
+from caseway_desktop.view import View
+from caseway_desktop.views.statistics.page import Page
+from caseway_desktop.widgets import axes
+from caseway_desktop.widgets.controls import ElidedLabel, Tile, column, label, row
+from caseway_desktop.widgets.histogram import Histogram
+from caseway_desktop.widgets.plot import Series, with_selected
+
+_BINS = 50
+
+
+class Between(Page):
+    title = "A to B"
+
+    def __init__(self, view: View) -> None:
+        super().__init__(view)
+        self.statistics: Statistics | None = None
+        self._tally: Tally | None = None
+        log, names = self.log, list(self.log.activities)
+        ends = (log.activity[at] for at in (log.case_offsets[:-1], log.case_offsets[1:] - 1))
+        usual = [names[np.bincount(codes).argmax()] if names else "" for codes in ends]
+        self.first = self.chooser("From", names, self._measure, usual[0])
+        self.until = self.chooser("Occurrence", ["next", "last"], self._measure)
+        self.then = self.chooser("To", names, self._measure, usual[1])
+        for chooser in (self.first, self.then):
+            chooser.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Fixed)
+        self.tiles = {
+            "cases": Tile("Cases", "Those with both, in this order.", self._select_measured),
+            "median_seconds": Tile("Median", "Half of the cases take less than this."),
+            "mean_seconds": Tile("Mean", "A few slow cases can raise it a lot."),
+            "ninetieth_percentile_seconds": Tile(
+                "90% within", "Click to select the cases that take longer.", self._select_slow
+            ),
+            "never_followed": Tile(
+                "Never get there", "Cases with the first and no later second.", self._select_stuck
+            ),
+        }
+        self.chart = Histogram("Cases by the time taken", axes.DURATION)
+        self.chart.note = "In no case does the second activity come after the first."
+        self.chart.picked.connect(self._select_bins)
+        bar = row(label("From the first"), self.first, label("to the"), self.until, self.then)
+        tiles = row(*((tile, 1) for tile in self.tiles.values()))
+        self.arrange(bar, column(tiles, (self.chart, 1), spacing=12))
+        self._measure()
+
+    def show_selection(self) -> None:
+        if self._tally and self.statistics:
+            median = self.statistics.facts["median_seconds"]
+            marker = (
+                None if median is None else (median * SECOND, f"Median {wording.duration(median)}")
+            )
+            series = with_selected(self._tally.counts, self.view.selected_cases)
+            self.chart.set_data(self._tally.edges, series, marker=marker)
+
+    def _measure(self) -> None:
+        chosen = (chooser.currentText() for chooser in (self.first, self.then, self.until))
+        self.load(time_between, *chosen, then=self._show)
+
+    def _show(self, statistics: Statistics) -> None:
+        self.statistics, times = statistics, statistics.table["seconds"].to_numpy() * SECOND
+        edges = time_edges(0, int(times.max(initial=0)), _BINS, dates=False)
+        self._tally = Tally.of_values(times, statistics.case, edges)
+        for key, tile in self.tiles.items():
+            value = statistics.facts[key]
+            text = wording.duration if key.endswith("_seconds") else wording.number
+            tile.set_figure("–" if value is None else text(value))
+        self.show_selection()
+
+    def _select(self, rows: np.ndarray, how: str) -> None:
+        assert self.statistics
+        route = f"From {self.first.currentText()} to {self.then.currentText()}"
+        self.view.select_later(route + how, self.statistics.cases_of, np.flatnonzero(rows))
+
+    def _select_measured(self) -> None:
+        assert self._tally
+        self._select(self._tally.bin >= 0, "")
+
+    def _select_slow(self) -> None:
+        assert self.statistics
+        if (limit := self.statistics.facts["ninetieth_percentile_seconds"]) is not None:
+            slow = self.statistics.table["seconds"].to_numpy() > limit
+            self._select(slow, f" in over {wording.duration(limit)}")
+
+    def _select_bins(self, first: int, last: int) -> None:
+        assert self._tally
+        bins = self._tally.bin
+        self._select((bins >= first) & (bins <= last), f" in {self.chart.range_of(first, last)}")
+
+    def _select_stuck(self) -> None:
+        assert self.statistics
+        log, first = self.log, self.first.currentText()
+        cases = log.cases_with((log.activity == log.activities.index(first)) & log.timed)
+        cases[self.statistics.case] = False
+        self.view.select(cases, f"{first} without a later {self.then.currentText()}")
+
+
+class Open(Page):
+    title = "Open cases"
+
+    def __init__(self, view: View) -> None:
+        super().__init__(view)
+        self.found: OpenCases | None = None
+        self.facts = ElidedLabel(role="muted")
+        self.open = Histogram("Most cases open at once", axes.DATE)
+        self.started = Histogram("Cases started", axes.DATE)
+        self.finished = Histogram("Cases finished", axes.DATE)
+        self.open.picked.connect(self._select_open)
+        self.started.picked.connect(partial(self._select_period, "Started"))
+        self.finished.picked.connect(partial(self._select_period, "Finished"))
+        self.arrange(row(self.facts), column((self.open, 4), (self.started, 3), (self.finished, 3)))
+        self.load(open_cases, then=self._show)
+
+    def show_selection(self) -> None:
+        if found := self.found:
+            counters = (found.open_at_peaks, found.started.counts, found.finished.counts)
+            cases = self.view.selected_cases
+            self.view.compute(
+                lambda: [with_selected(count, cases) for count in counters],
+                then=self._draw,
+                key="open",
+            )
+
+    def _show(self, found: OpenCases) -> None:
+        self.found = found
+        period = wording.duration(np.diff(found.started.edges)[0] / SECOND)
+        self.facts.setText(f"A bar is {period}. Cases that look unfinished stay open to the end.")
+        self.show_selection()
+
+    def _draw(self, series: list[list[Series]]) -> None:
+        assert self.found
+        for chart, own in zip((self.open, self.started, self.finished), series, strict=True):
+            chart.set_data(self.found.started.edges, own)
+
+    def _select_open(self, first: int, last: int) -> None:
+        """One bar gives the cases that it counts, and several all that were open meanwhile."""
+        assert self.found
+        edges, peak = self.found.started.edges, self.found.peaks[first]
+        if first == last:
+            self.view.select(
+                self.found.open_during(peak, peak), f"Open on {axes.DATE.describe(peak)}"
+            )
+        else:
+            cases = self.found.open_during(edges[first], edges[last + 1] - 1)
+            self.view.select(cases, f"Open at some time from {self.open.range_of(first, last)}")
+
+    def _select_period(self, what: str, first: int, last: int) -> None:
+        assert self.found
+        tally = self.found.started if what == "Started" else self.found.finished
+        cases = tally.cases_in(first, last, self.log.n_cases)
+        self.view.select(cases, f"{what} from {self.open.range_of(first, last)}")

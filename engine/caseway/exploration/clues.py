@@ -1,0 +1,118 @@
+"""What is known of each case, as columns for the rule learner."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import numpy as np
+import pyarrow as pa
+
+from caseway.exploration.repeats import repeated_by
+from caseway.model import columns
+from caseway.model.event_log import EventLog
+from caseway.model.times import DAY, NO_TIME, to_local, weekday
+
+START_DATE = "Start date"
+"""The one clue whose numbers are days since 1970."""
+_RESOURCE, _START_TIME = "resource", "start time"
+_MOST_ACTIVITIES = 150
+_MOST_PERFORMERS = 30
+_IMPLIED_SHARE = 0.8
+_VARIANT_NUMBERS = ("variant", "variant-index", "variant_index")
+"""Disco adds these to its exports. They mean nothing in a rule."""
+_WEEKDAYS = ("Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday", "Sunday")
+
+
+@dataclass(frozen=True, eq=False)
+class Clue:
+    name: str
+    values: pa.Array
+    sources: tuple[str, ...]
+    """What it gives away."""
+
+
+def sources_of(log: EventLog) -> list[str]:
+    """What rules can be about, and so what can be left out."""
+    names = [*log.case_attributes, *log.attributes, *log.activities]
+    return list(dict.fromkeys([*names, *[_RESOURCE] * bool(log.resources), _START_TIME]))
+
+
+def clues_of(log: EventLog, at_start: bool) -> Iterator[Clue]:
+    """The plainest first. Duration is no clue: it is an effect, not a cause."""
+    firsts = log.case_offsets[:-1]
+    for name, column in log.case_attributes.items():
+        if name.lower() not in _VARIANT_NUMBERS and not repeated_by(log, column, of_cases=True):
+            yield Clue(name, column, (name,))
+    if not at_start:
+        yield from _activity_clues(log)
+    for name, column in log.attributes.items():
+        if not repeated_by(log, column):
+            yield from _attribute_clues(log, name, column, at_start)
+    yield _activity_at(log, "First activity", firsts)
+    yield Clue(
+        "First resource", columns.text_column(log.resource[firsts], log.resources), (_RESOURCE,)
+    )
+    if not at_start:
+        yield _activity_at(log, "Last activity", log.case_offsets[1:] - 1)
+        for code in _frequent(log)[: _MOST_PERFORMERS * bool(log.resources)]:
+            name, rows = (
+                log.activities[code],
+                _first_rows(log, np.flatnonzero(log.activity == code)),
+            )
+            who = columns.text_column(np.where(rows < 0, -1, log.resource[rows]), log.resources)
+            yield Clue(f"Resource of “{name}”", who, (name, _RESOURCE))
+    untimed = log.case_start == NO_TIME
+    start = to_local(log.case_start, log.start_offset[firsts])
+    yield Clue(START_DATE, pa.array(start // DAY, mask=untimed), (_START_TIME,))
+    days = columns.text_column(np.where(untimed, -1, weekday(start)), _WEEKDAYS)
+    yield Clue("Start day", days, (_START_TIME,))
+
+
+def _frequent(log: EventLog) -> np.ndarray:
+    return np.argsort(-np.bincount(log.activity), kind="stable")
+
+
+def _activity_at(log: EventLog, name: str, events: np.ndarray) -> Clue:
+    values = columns.text_column(log.activity[events], log.activities)
+    return Clue(name, values, (name, *values.dictionary.to_pylist()))
+
+
+def _activity_clues(log: EventLog) -> Iterator[Clue]:
+    for code in _frequent(log)[:_MOST_ACTIVITIES]:
+        name = log.activities[code]
+        times = np.bincount(log.case[log.activity == code], minlength=log.n_cases)
+        done = columns.text_column(np.minimum(times, 1), ["not done", "done"])
+        yield Clue(f"“{name}”", done, (name,))
+        if times.max() > 1:
+            yield Clue(f"Count of “{name}”", pa.array(times), (name,))
+
+
+def _attribute_clues(log: EventLog, name: str, column: pa.Array, at_start: bool) -> Iterator[Clue]:
+    """An attribute's first value in each case and, where that says more, its last."""
+    if at_start:
+        yield Clue(name, columns.take(column, log.case_offsets[:-1]), (name,))
+        return
+    filled = np.flatnonzero(column.is_valid().to_numpy(zero_copy_only=False))
+    first, last = (columns.take(column, _first_rows(log, rows)) for rows in (filled, filled[::-1]))
+    if first.equals(last):
+        yield Clue(name, first, (name,))
+        return
+    yield Clue(f"First {name}", first, (name,))
+    # A department, say, would only tell the last activity in a roundabout way.
+    codes = columns.encode(column)[0][filled]
+    if not columns.is_text(column) or _predictable(codes, log.activity[filled]) < _IMPLIED_SHARE:
+        yield Clue(f"Last {name}", last, (name,))
+
+
+def _predictable(codes: np.ndarray, given: np.ndarray) -> float:
+    """The share of rows that have the most frequent code among those with their `given` one."""
+    keys, counts = np.unique(given.astype(np.int64) << 32 | codes, return_counts=True)
+    starts = np.flatnonzero(np.diff(keys >> 32, prepend=-1))
+    return float(np.maximum.reduceat(counts, starts).sum() / len(codes))
+
+
+def _first_rows(log: EventLog, rows: np.ndarray) -> np.ndarray:
+    """For each case the first of some events, which come case by case, or -1."""
+    leading = rows[np.diff(log.case[rows], prepend=-1) != 0]
+    found = np.full(log.n_cases, -1)
+    found[log.case[leading]] = leading
+    return found

@@ -1,0 +1,1 @@
+"""Figures per activity, resource and attribute, over time, and between people."""

@@ -1,0 +1,56 @@
+"""Who hands work to whom, and who does the same kind of work."""
+
+import numpy as np
+import pyarrow as pa
+
+from caseway.exploration.handovers import handover_events
+from caseway.exploration.roles import activity_roles, workload
+from caseway.exploration.statistics.breakdowns import require_resources
+from caseway.exploration.statistics.groups import Groups, event_times, waiting_name, waits
+from caseway.model import columns
+from caseway.model.event_log import EventLog
+from caseway.model.statistics import Statistics
+
+
+def role_names(count: int) -> list[str]:
+    return [f"Role {number + 1}" for number in range(count)]
+
+
+def handovers(log: EventLog, between: str = "resources", similarity: float = 0.5) -> Statistics:
+    """Between roles, it counts the hand-overs between people by the roles of the two activities."""
+    require_resources(log)
+    party, names = log.resource, list(log.resources)
+    if between == "roles":
+        role = activity_roles(log, similarity)
+        party, names = role[log.activity], role_names(role.max() + 1)
+    given = handover_events(log)
+    pair, keys = columns.encode(pa.array(party[given].astype(np.int64) << 32 | party[given + 1]))
+    giver, taker = np.divmod(keys.to_numpy(), 1 << 32)
+    groups = Groups(log, pair, log.case[given], len(keys))
+    named = pa.array(names, pa.string())
+    table = {"from": named.take(giver), "to": named.take(taker), "handovers": groups.count()}
+    waited, known = (of_events[given + 1] for of_events in waits(log))
+    table |= groups.cases() | groups.times(waiting_name(log), waited, known)
+    return groups.statistics(table, {"handovers": len(given)})
+
+
+def roles(log: EventLog, similarity: float = 0.5) -> Statistics:
+    """A role's activities and members are listed from the busiest."""
+    require_resources(log)
+    role, work = activity_roles(log, similarity), workload(log)
+    names = role_names(role.max() + 1)
+
+    def listed(amounts: np.ndarray, of: tuple[str, ...]) -> str:
+        order = np.argsort(-amounts, kind="stable")[: np.count_nonzero(amounts)]
+        return "; ".join(of[code] for code in order)
+
+    groups = Groups(log, role[log.activity], log.case, len(names))
+    numbers = range(len(names))
+    table = {
+        "role": names,
+        "events": groups.count(),
+        "resources": groups.different(log.resource),
+        "does": [listed(work.sum(axis=1) * (role == n), log.activities) for n in numbers],
+        "members": [listed(work[role == n].sum(axis=0), log.resources) for n in numbers],
+    }
+    return groups.statistics(table | groups.cases() | event_times(groups), ranked=False)

@@ -1,0 +1,108 @@
+"""The time from one activity to another, and the cases open over time."""
+
+from dataclasses import dataclass, replace
+from itertools import pairwise
+
+import numpy as np
+import pyarrow as pa
+
+from caseway.errors import CasewayError
+from caseway.exploration.filters.typed import ticked
+from caseway.exploration.overview import outlying_events, unfinished_cases
+from caseway.exploration.tally import Tally, time_edges
+from caseway.model.event_log import EventLog
+from caseway.model.statistics import Statistics
+from caseway.model.times import NO_TIME, SECOND
+
+_PERIODS = 120
+_QUANTILES = {"least": 0.0, "median": 0.5, "ninetieth_percentile": 0.9, "greatest": 1.0}
+
+
+def _require_times(log: EventLog) -> None:
+    if not log.timed.any():
+        raise CasewayError("This needs events with times, and the log has none.")
+
+
+def time_between(log: EventLog, first: str, then: str, until: str = "next") -> Statistics:
+    """A row per case: from the end of its first `first` to the start of a later `then`."""
+    _require_times(log)
+    is_first, is_then = (
+        ticked([n], log.activities)[log.activity] & log.timed for n in (first, then)
+    )
+    origin = np.full(log.n_cases, log.n_events)
+    np.minimum.at(origin, log.case[is_first], np.flatnonzero(is_first))
+    goals = np.flatnonzero(is_then & (np.arange(log.n_events) > origin[log.case]))
+    changes = np.diff(log.case[goals], prepend=-1, append=-1) != 0
+    goals = goals[changes[:-1] if until == "next" else changes[1:]]
+    case = log.case[goals]
+    seconds = np.maximum(log.start[goals] - log.end[origin[case]], 0) / SECOND
+    facts: dict[str, float | None] = {"cases": len(case)}
+    facts["never_followed"] = int((origin < log.n_events).sum()) - len(case)
+    for name, share in _QUANTILES.items():
+        facts[f"{name}_seconds"] = float(np.quantile(seconds, share)) if len(case) else None
+    facts["mean_seconds"] = float(seconds.mean()) if len(case) else None
+    table = pa.table({"case_id": log.case_ids.take(case), "seconds": seconds})
+    return Statistics(table, np.arange(len(case)), case, log.n_cases, facts)
+
+
+@dataclass(frozen=True, eq=False)
+class OpenCases:
+    """In local time. A case is open from its first event to its last, both included."""
+
+    opens: np.ndarray
+    closes: np.ndarray
+    """NO_TIME for a case that is left out."""
+    started: Tally
+    finished: Tally
+    peaks: np.ndarray
+    """The moment in each period at which the most cases were open."""
+
+    def open_at_peaks(self, cases: np.ndarray | None = None) -> np.ndarray:
+        kept = (self.opens != NO_TIME) & (True if cases is None else cases)
+        return _open_at(self.peaks, np.sort(self.opens[kept]), np.sort(self.closes[kept]))
+
+    def open_during(self, first: int, last: int) -> np.ndarray:
+        return (self.opens <= last) & (self.closes >= first)
+
+    def statistics(self) -> Statistics:
+        edges, most = self.started.edges, self.open_at_peaks()
+        table = {
+            "period_start": edges[:-1].astype("datetime64[us]").astype("datetime64[s]").astype(str),
+            "most_open": most,
+            "started": self.started.counts(),
+            "finished": self.finished.counts(),
+        }
+        facts = {
+            "most_open": int(most.max()),
+            "period_seconds": float(edges[1] - edges[0]) / SECOND,
+        }
+        return Statistics(
+            pa.table(table), self.started.bin, self.started.case, len(self.opens), facts
+        )
+
+
+def open_cases(log: EventLog) -> OpenCases:
+    """Outlying dates are passed over, and a case that looks unfinished stays open to the end."""
+    _require_times(log)
+    outlying = outlying_events(log)
+    usual, firsts = log.timed & ~outlying, log.case_offsets[:-1]
+    usual = usual if usual.any() else log.timed
+    closes = np.maximum.reduceat(np.where(usual, log.local_end, NO_TIME), firsts)
+    opens = np.minimum.reduceat(np.where(usual, log.local_start, closes[log.case]), firsts)
+    timed = np.flatnonzero(closes != NO_TIME)
+    running = unfinished_cases(log, outlying) & (closes != NO_TIME)
+    closes[running] = closes.max()
+    done = timed[~running[timed]]
+    edges = time_edges(int(opens[timed].min()), int(closes.max()), _PERIODS, dates=True)
+    # The count only rises when a case opens, so a peak lies there or at the start of a period.
+    moments = np.sort(np.concatenate([edges[:-1], opens[timed]]))
+    counts = _open_at(moments, np.sort(opens[timed]), np.sort(closes[timed]))
+    bounds = np.searchsorted(moments, edges)
+    peaks = [moments[a + counts[a:b].argmax()] for a, b in pairwise(bounds)]
+    started = Tally.of_values(opens[timed], timed, edges)
+    finished = replace(Tally.of_values(closes[done], done, edges), edges=edges)
+    return OpenCases(opens, closes, started, finished, np.array(peaks))
+
+
+def _open_at(moments: np.ndarray, opens: np.ndarray, closes: np.ndarray) -> np.ndarray:
+    return np.searchsorted(opens, moments, "right") - np.searchsorted(closes, moments, "left")

@@ -1,0 +1,90 @@
+"""Tables of figures, and rules that explain a selection of cases."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Any, ClassVar
+
+import numpy as np
+import pyarrow as pa
+
+from caseway.model.artifact import TabularArtifact
+from caseway.wording import counted
+
+_LISTED_ROWS = 50
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Statistics(TabularArtifact):
+    """A table whose rows remember their cases. Lengths of time are in seconds."""
+
+    kind: ClassVar[str] = "table of statistics"
+
+    table: pa.Table
+    row: np.ndarray
+    case: np.ndarray
+    """Each pair of a row and a case behind it, once."""
+    n_cases: int
+    facts: Mapping[str, Any] = field(default_factory=dict)
+
+    def cases_of(self, rows: np.ndarray) -> np.ndarray:
+        """A mask of the cases behind any of these rows."""
+        mask = np.zeros(self.n_cases, bool)
+        mask[self.case[np.isin(self.row, rows)]] = True
+        return mask
+
+    def cases_among(self, cases: np.ndarray) -> np.ndarray:
+        """For each row, how many of its cases are under a mask."""
+        return np.bincount(self.row[cases[self.case]], minlength=self.table.num_rows)
+
+    def to_table(self) -> pa.Table:
+        return self.table
+
+    def summary(self) -> dict[str, Any]:
+        first = self.table.slice(0, _LISTED_ROWS).to_pylist()
+        return {**self.facts, "rows": self.table.num_rows, "first_rows": first}
+
+    def caption(self) -> str:
+        return counted(self.table.num_rows, "row")
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Explanation(TabularArtifact):
+    """Rules, which do not overlap, under which the selected cases are more frequent."""
+
+    kind: ClassVar[str] = "explanation"
+
+    subject: str
+    selected: np.ndarray
+    rules: tuple[str, ...]
+    rule_of_case: np.ndarray
+    """The rule that each case meets, or -1."""
+    restatements: tuple[str, ...]
+    """Conditions that only the selected cases meet, and all of them. The rules do without these."""
+
+    def to_table(self) -> pa.Table:
+        size, wanted = len(self.rules) + 1, int(self.selected.sum())
+        cases = np.bincount(self.rule_of_case + 1, minlength=size)[1:]
+        hits = np.bincount(self.rule_of_case[self.selected] + 1, minlength=size)[1:]
+        return pa.table(
+            {
+                "rule": pa.array(self.rules, pa.string()),
+                "cases": cases,
+                "selected": hits,
+                "share_selected": hits / cases,
+                "lift": hits / cases / self.selected.mean(),
+                "share_of_selection": hits / wanted,
+            }
+        )
+
+    def summary(self) -> dict[str, Any]:
+        return {
+            "subject": self.subject,
+            "cases": len(self.selected),
+            "selected": int(self.selected.sum()),
+            "covered": int((self.rule_of_case[self.selected] >= 0).sum()),
+            "exactly": list(self.restatements),
+            "rules": self.to_table().to_pylist(),
+        }
+
+    def caption(self) -> str:
+        return f"{counted(len(self.rules), 'rule')} · {counted(int(self.selected.sum()), 'case')}"
