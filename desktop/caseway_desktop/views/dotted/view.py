@@ -1,0 +1,139 @@
+"""The chart's choices, and what its dots stand for."""
+
+from functools import partial
+
+import numpy as np
+import pyarrow as pa
+from PySide6.QtWidgets import QComboBox
+
+from caseway.exploration.dotted import Across, Down, dots_of
+from caseway.exploration.filters.attributes import CASE, column_named, column_names
+from caseway.exploration.statistics.breakdowns import value_groups
+from caseway.model.event_log import EventLog
+from caseway.model.times import NO_TIME, to_local
+from caseway_desktop.jobs.runner import Job
+from caseway_desktop.view import View, ViewContext
+from caseway_desktop.views.dotted.chart import MOST_COLOURS, Content, DottedChart
+from caseway_desktop.widgets import axes
+from caseway_desktop.widgets.controls import ElidedLabel, button, choice, column, label, row
+
+_ACROSS: dict[str, tuple[Across, axes.Axis]] = {
+    "Date": ("time", axes.DATE),
+    "Time in case": ("since start", axes.DURATION),
+    "Time of day": ("day", axes.TIME_OF_DAY),
+    "Day of week": ("week", axes.HOUR_OF_WEEK),
+    "Step in case": ("step", axes.COUNT),
+}
+_DOWN: dict[str, Down] = {
+    "Cases by start": "start",
+    "Cases by end": "end",
+    "Cases by duration": "duration",
+    "Cases by variant": "variant",
+    "Activities": "activity",
+    "Resources": "resource",
+}
+_HELP = (
+    "Drag to select cases. Scroll to zoom: with Shift only across, with Ctrl only down. "
+    "Shift-drag to move."
+)
+
+
+class DottedView(View):
+    title = "Dotted chart"
+    accepts = ("EventLog",)
+    order = 50
+
+    def __init__(self, context: ViewContext) -> None:
+        super().__init__(context)
+        self.log: EventLog = self.artifact
+        log, is_timed = self.log, self.log.end.max(initial=NO_TIME) != NO_TIME
+        self.across = self._chooser("Across", [*_ACROSS] if is_timed else ["Step in case"])
+        self.down = self._chooser("Down", [d for d in _DOWN if log.resources or d != "Resources"])
+        self.colour = self._chooser("Colour", [name for name in column_names(log) if name != CASE])
+        self.chart = DottedChart(self._describe)
+        self.chart.picked.connect(self._select_dots)
+        bar = row(spacing=6)
+        for chooser in (self.across, self.down, self.colour):
+            bar.addWidget(label(chooser.accessibleName(), "muted"))
+            bar.addWidget(chooser)
+        bar.addStretch(1)
+        bar.addWidget(button("Fit", self.chart.fit, "small", "Show all of it (0)"))
+        bar.addWidget(button("Export…", self.chart.export, "small", "Save as PNG or SVG"))
+        self.setLayout(column(bar, (self.chart, 1), ElidedLabel(_HELP, "muted"), margin=10))
+        self._arrange()
+
+    def show_selection(self) -> None:
+        cases, content = self.selected_cases, self.chart.content
+        if content:
+            self.chart.set_selection(None if cases is None else cases[content.case])
+
+    def _chooser(self, name: str, options: list[str]) -> QComboBox:
+        def changed(index: int) -> None:
+            self.settings[name] = options[index]
+            self._arrange(keep_window=name == "Colour")
+
+        wanted = self.settings.get(name)
+        made = choice(options, changed, options.index(wanted) if wanted in options else 0)
+        made.setAccessibleName(name)
+        return made
+
+    def _arrange(self, *, keep_window: bool = False) -> None:
+        chosen = (chooser.currentText() for chooser in (self.across, self.down, self.colour))
+        show = partial(self._show, keep_window)
+        self.session.jobs.start(
+            _content, self.log, *chosen, then=show, on_error=self._say, owner=self
+        )
+
+    def _show(self, keep_window: bool, content: Content) -> None:
+        self.chart.set_content(content, keep_window=keep_window)
+        self.show_selection()
+
+    def _say(self, job: Job) -> None:
+        self.chart.note = job.explanation
+        self.chart.set_content(None)
+
+    def _describe(self, event: int) -> str:
+        log = self.log
+        lines = [
+            f"Case {log.case_ids[log.case[event]].as_py()}",
+            log.activities[log.activity[event]],
+        ]
+        if log.resource[event] >= 0:
+            lines.append(f"By {log.resources[log.resource[event]]}")
+        if log.start[event] != NO_TIME:
+            lines.append(
+                axes.DATE.describe(to_local(log.start[[event]], log.start_offset[[event]])[0])
+            )
+        return "\n".join(lines)
+
+    def _select_dots(self, dots: np.ndarray, description: str) -> None:
+        assert self.chart.content
+        cases = self.log.cases_with(self.chart.content.dots.event[dots])
+        self.select(cases if len(dots) else None, description)
+
+
+def _content(log: EventLog, across: str, down: str, colour: str) -> Content:
+    dots = dots_of(log, _ACROSS[across][0], _DOWN[down])
+    values, of_cases = column_named(log, colour)
+    codes, labels, facts = value_groups(values)
+    counts = np.bincount(codes + 1, minlength=len(labels) + 1)[1:]
+    is_scale = "median" in facts
+    kept = (np.arange(len(labels)) if is_scale else np.argsort(-counts, kind="stable"))[
+        :MOST_COLOURS
+    ]
+    shade_of = np.full(len(labels) + 1, len(kept) + 1, np.uint8)
+    shade_of[kept] = np.arange(len(kept)) + 1
+    case = log.case[dots.event]
+    shades = shade_of[codes][case if of_cases else dots.event]
+    rest = "Others" if len(kept) < len(labels) else "No value"
+    names = {"activity": log.activities, "resource": log.resources}.get(_DOWN[down])
+    return Content(
+        dots,
+        _ACROSS[across][1],
+        log.case_ids if names is None else pa.array(names, pa.string()),
+        case,
+        shades,
+        labels.take(kept).to_pylist(),
+        rest if (shades > len(kept)).any() else "",
+        is_scale,
+    )
