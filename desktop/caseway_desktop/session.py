@@ -120,6 +120,17 @@ class Session(QObject):
 
         return self._with_selected_ids(compare)
 
+    def explain_selection(self) -> Job:
+        """Find rules that set the selected cases apart."""
+
+        def explain(item: Item, ids: list[str], description: str) -> None:
+            values = {"case_id": ids, "name": description}
+            self.run(
+                all_actions()["explain_cases"], [item], values, name=f"Explained: {description}"
+            )
+
+        return self._with_selected_ids(explain)
+
     def _with_selected_ids(self, use: Callable[[Item, list[str], str], None]) -> Job:
         selection = self.workspace.selection
         assert selection

@@ -76,11 +76,15 @@ class SelectionBar(QFrame):
         self.compare = button(
             "Compare", session.compare_selection, "small", "Map them against the other cases"
         )
+        self.explain = button(
+            "Explain", session.explain_selection, "small", "Find rules that set them apart"
+        )
         self.setLayout(
             row(
                 self.count,
                 (self.description, 1),
                 button("Show", self._show_cases, "small", "List their events"),
+                self.explain,
                 self.compare,
                 self.keep,
                 self.remove,
@@ -104,6 +108,7 @@ class SelectionBar(QFrame):
             self.keep.setEnabled(count > 0)
             self.remove.setEnabled(0 < count < total)
             self.compare.setEnabled(0 < count < total)
+            self.explain.setEnabled(0 < count < total)
 
     def _show_cases(self) -> None:
         self._session.view_requested.emit("Events")
