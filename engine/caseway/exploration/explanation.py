@@ -51,7 +51,7 @@ def explain(
     for clue in clues_of(log, at_start):
         if len(columns.encode(clue.values)[1]) + bool(clue.values.null_count) > 1:
             clues.setdefault(clue.name, replace(clue, values=_shortened(clue.values, selected)))
-    banned, restatements = set(leave_out), list[str]()
+    banned, restatements = set(leave_out), list[LearnedRule]()
     while True:
         progress.report(len(restatements) / (_MOST_RESTATEMENTS + 1), "Looking for rules")
         table = {name: c.values for name, c in clues.items() if banned.isdisjoint(c.sources)}
@@ -59,19 +59,16 @@ def explain(
         rules = [r for r in learnt if r.outcome and r.correct > r.support * selected.mean()]
         if not _restates(rules, selected) or len(restatements) == _MOST_RESTATEMENTS:
             break
-        restatements.append(_worded(rules[0], clues))
+        restatements.append(rules[0])
         banned.add(clues[next(iter(rules[0].conditions))].sources[0])
+    if not rules:
+        rules, restatements = restatements[:1], restatements[1:]
     rules = sorted(rules, key=lambda rule: -rule.correct)[:most_rules]
     rule_of_case = np.full(log.n_cases, -1, np.int32)
     for number, rule in enumerate(rules):
         rule_of_case[rule.covers] = number
-    return Explanation(
-        subject,
-        selected,
-        tuple(_worded(rule, clues) for rule in rules),
-        rule_of_case,
-        tuple(restatements),
-    )
+    texts, exact = (tuple(_worded(rule, clues) for rule in some) for some in (rules, restatements))
+    return Explanation(subject, selected, texts, rule_of_case, exact)
 
 
 def _shortened(values: pa.Array, selected: np.ndarray) -> pa.Array:
