@@ -5,7 +5,8 @@ dictionary-encoded text. Missing is null, never NaN. A dictionary holds only val
 so a filtered log carries nothing of the cases that were removed.
 """
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from typing import Any
 
 import numpy as np
 import pyarrow as pa
@@ -14,6 +15,7 @@ import pyarrow.compute as pc
 TIMESTAMP = pa.timestamp("us", tz="UTC")
 MISSING = -1
 """The code of an absent name."""
+_GLANCE = 30_000
 
 
 def is_text(column: pa.Array) -> bool:
@@ -73,6 +75,35 @@ def take(column: pa.Array, rows: np.ndarray) -> pa.Array:
     return text_column(_indices(taken), taken.dictionary) if is_text(taken) else taken
 
 
+class TakenColumns(Mapping[str, pa.Array]):
+    """Some rows of a table, each column copied when it is first read.
+
+    A filter then costs the same however many attributes a log has.
+    """
+
+    def __init__(self, table: Mapping[str, pa.Array], rows: np.ndarray) -> None:
+        self._table, self._rows = table, rows
+        self._taken: dict[str, pa.Array] = {}
+
+    def __getitem__(self, name: str) -> pa.Array:
+        if name not in self._taken:
+            self._taken.setdefault(name, take(self._table[name], self._rows))
+        return self._taken[name]
+
+    def __contains__(self, name: object) -> bool:
+        return name in self._table
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._table)
+
+    def __len__(self) -> int:
+        return len(self._table)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        # A copy holds nothing of the rows that were left out.
+        return dict, (list(self.items()),)
+
+
 def tidy_codes(codes: np.ndarray, names: Sequence[str]) -> tuple[np.ndarray, tuple[str, ...]]:
     """Drop unused names, merge equal ones and sort them, so that equal content codes equally."""
     used = _used(codes, len(names)).tolist()
@@ -95,7 +126,10 @@ def _indices(column: pa.Array) -> np.ndarray:
 
 def _used(codes: np.ndarray, size: int) -> np.ndarray:
     seen = np.zeros(size + 1, bool)
-    seen[codes] = True
+    # Every name of a short list usually turns up early, which saves reading the rest.
+    seen[codes[:_GLANCE]] = True
+    if not seen[:size].all():
+        seen[codes[_GLANCE:]] = True
     return np.flatnonzero(seen[:size])
 
 

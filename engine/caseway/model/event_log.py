@@ -197,25 +197,30 @@ class EventLog(Artifact):
         return pc.is_in(self.case_ids, wanted).to_numpy(zero_copy_only=False)
 
     def keep_cases(self, mask: np.ndarray) -> "EventLog":
-        return self.keep_events(np.repeat(mask, np.diff(self.case_offsets)))
+        kept, lengths = np.flatnonzero(mask), np.diff(self.case_offsets)
+        return self._part(np.flatnonzero(np.repeat(mask, lengths)), kept, lengths[kept])
 
     def keep_events(self, mask: np.ndarray) -> "EventLog":
         """The events under a mask. Cases left empty go."""
         rows = np.flatnonzero(mask)
-        lengths = np.diff(np.searchsorted(rows, self.case_offsets))
+        lengths = np.bincount(self.case.take(rows), minlength=self.n_cases)
         kept = np.flatnonzero(lengths)
+        return self._part(rows, kept, lengths[kept])
+
+    def _part(self, rows: np.ndarray, kept: np.ndarray, lengths: np.ndarray) -> "EventLog":
+        end = self.end.take(rows)
         return EventLog(
             self.case_ids.take(kept),
-            segments.offsets_of(lengths[kept]),
-            *columns.tidy_codes(self.activity[rows], self.activities),
-            *columns.tidy_codes(self.resource[rows], self.resources),
-            *columns.tidy_codes(self.lifecycle[rows], self.lifecycles),
-            self.start[rows],
-            self.end[rows],
-            self.start_offset[rows],
-            self.end_offset[rows],
-            _taken(self.attributes, rows),
-            _taken(self.case_attributes, kept),
+            segments.offsets_of(lengths),
+            *columns.tidy_codes(self.activity.take(rows), self.activities),
+            *columns.tidy_codes(self.resource.take(rows), self.resources),
+            *columns.tidy_codes(self.lifecycle.take(rows), self.lifecycles),
+            self.start.take(rows) if self.has_durations else end,
+            end,
+            self.start_offset.take(rows),
+            self.end_offset.take(rows),
+            columns.TakenColumns(self.attributes, rows),
+            columns.TakenColumns(self.case_attributes, kept),
         )
 
     def summary(self) -> dict[str, Any]:

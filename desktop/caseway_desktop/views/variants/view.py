@@ -90,6 +90,8 @@ class VariantsView(View):
         self.setLayout(column(halves))
         self._show_names()
         self.show_selection()
+        # A filtered log copies its attributes on first use, which a tooltip must not wait for.
+        self.compute(dict, self.log.attributes, then=lambda _: None, key="attributes")
 
     def _summary(self, listed: int) -> str:
         counts = self.log.variants.counts

@@ -84,7 +84,7 @@ def _equal(column: pa.Array, values: Sequence[str], name: str) -> np.ndarray:
     if columns.is_text(column):
         codes, distinct = columns.encode(column)
         noun = name if name in (ACTIVITY, RESOURCE) else f"{name} of"
-        return typed.ticked(values, distinct.to_pylist(), noun)[codes]
+        return typed.ticked(values, distinct.to_pylist(), noun).take(codes)
     if pa.types.is_boolean(column.type):
         if wrong := [value for value in values if value.strip().lower() not in _FLAGS]:
             raise CasewayError(f"{name} is true or false, never “{wrong[0]}”.")

@@ -58,10 +58,11 @@ def figures(
 
 
 def medians(group: np.ndarray, values: np.ndarray, size: int) -> np.ndarray:
-    """For each group, or NaN if it is empty."""
-    counts = np.bincount(group, minlength=size)
+    """For each group below `size`, or NaN if it is empty."""
+    group = group.astype(np.min_scalar_type(size))
+    counts = np.bincount(group, minlength=size)[:size]
     offsets = segments.offsets_of(counts)
-    ordered = values[np.argsort(group.astype(np.min_scalar_type(size)), kind="stable")]
+    ordered = values.take(np.argsort(group, kind="stable")[: offsets[-1]])
     for low, high in zip(
         *(ends[counts > 2].tolist() for ends in (offsets[:-1], offsets[1:])), strict=True
     ):
@@ -81,19 +82,25 @@ def _coverage(flow: Flow, group: np.ndarray, size: int, weights: np.ndarray) -> 
 def _durations(
     flow: Flow, hours: BusinessHours | None, cases: np.ndarray | None
 ) -> tuple[tuple[np.ndarray, np.ndarray], ...]:
-    """Service times with their activities, and waiting times with their paths."""
+    """Service times with their activities, and waiting times with their paths.
+
+    What does not count is put in a group after the last, which is quicker than removing it.
+    """
     log = flow.log
     start, end = _clock(log, hours)
-    moves, path = flow.case_moves
-    left, reached = moves.leaving(end, NO_TIME), moves.reaching(start, NO_TIME)
-    waited = (left != NO_TIME) & (reached != NO_TIME)
-    worked = log.timed & log.has_durations
-    if cases is not None:
-        waited, worked = waited & cases[moves.owner], worked & cases[log.case]
+    rows, path = flow.onward_paths
+    activity = log.activity
+    counts = log.timed if cases is None else log.timed & np.repeat(cases, np.diff(log.case_offsets))
+    if not counts.all():
+        path = np.where(counts[rows][1:] & counts[rows][:-1], path, len(flow.source))
+        activity = np.where(counts, activity, flow.end + 1)
+    waits = start[rows][1:] - end[rows][:-1]
+    worked = slice(None if log.has_durations else 0)
+    services = end[worked] - start[worked]
     # An activity that starts before the last one has ended did not wait at all.
     return (
-        (log.activity[worked], np.maximum((end - start)[worked], 0)),
-        (path[waited], np.maximum((reached - left)[waited], 0)),
+        (activity[worked], np.maximum(services, 0, out=services)),
+        (path, np.maximum(waits, 0, out=waits)),
     )
 
 
@@ -111,7 +118,7 @@ def _clock(log: EventLog, hours: BusinessHours | None) -> tuple[np.ndarray, np.n
 def _statistic(measure: Measure, group: np.ndarray, values: np.ndarray, size: int) -> np.ndarray:
     if measure == "median":
         return medians(group, values, size)
-    counts, totals = np.bincount(group, minlength=size), np.bincount(group, values, size)
-    return np.where(
-        counts > 0, totals / (np.maximum(counts, 1) if measure == "mean" else 1), np.nan
-    )
+    group = group.astype(np.intp)
+    counts, totals = (np.bincount(group, each, size)[:size] for each in (None, values))
+    figure = totals / np.maximum(counts, 1) if measure == "mean" else totals
+    return np.where(counts > 0, figure, np.nan)

@@ -11,17 +11,29 @@ from caseway.model import columns, segments
 from caseway.model.event_log import EventLog
 
 
+def _shown_part(
+    activity: np.ndarray, offsets: np.ndarray, shown: np.ndarray
+) -> tuple[np.ndarray | slice, np.ndarray]:
+    """The rows of the shown activities, and where each run starts among them."""
+    if shown.all():
+        return slice(None), offsets
+    is_shown = shown.take(activity)
+    return np.flatnonzero(is_shown), segments.offsets_of(is_shown)[offsets]
+
+
+def _narrowed(codes: np.ndarray, size: int) -> np.ndarray:
+    """In the smallest type that holds a pair of them."""
+    return codes.astype(np.min_scalar_type(-size * size), copy=False)
+
+
 class Moves:
     """The moves of cases or variants: from the start, between shown events, and to the end."""
 
     def __init__(self, activity: np.ndarray, offsets: np.ndarray, shown: np.ndarray) -> None:
-        self.rows: np.ndarray | slice = slice(None)
-        if not shown.all():
-            self.rows = np.flatnonzero(shown[activity])
-            offsets = np.searchsorted(self.rows, offsets)
+        self.rows, offsets = _shown_part(activity, offsets, shown)
         self.offsets = offsets + np.arange(len(offsets))
         start, size = len(shown), len(shown) + 2
-        codes = activity.astype(np.min_scalar_type(-size * size), copy=False)
+        codes = _narrowed(activity, size)
         self.keys = self.leaving(codes, start) * size + self.reaching(codes, start + 1)
 
     def leaving(self, of_events: np.ndarray, at_start: int) -> np.ndarray:
@@ -88,12 +100,19 @@ class Flow:
         totals[self.end] = totals[self.start]
         return totals
 
+    def paths_with(self, keys: np.ndarray) -> np.ndarray:
+        """The path of each move's key. What is no path gets the number after the last."""
+        own = (self.source * (self.end + 1) + self.target).astype(keys.dtype)
+        return pc.index_in(pa.array(keys), pa.array(own)).fill_null(len(own)).to_numpy()
+
     @cached_property
-    def case_moves(self) -> tuple[Moves, np.ndarray]:
-        """Every case's moves, and the path of each."""
-        moves = Moves(self.log.activity, self.log.case_offsets, self.shown)
-        keys = (self.source * (self.end + 1) + self.target).astype(moves.keys.dtype)
-        return moves, pc.index_in(pa.array(moves.keys), pa.array(keys)).to_numpy()
+    def onward_paths(self) -> tuple[np.ndarray | slice, np.ndarray]:
+        """The shown events, and for all but the last the path to the next one in its case."""
+        rows, offsets = _shown_part(self.log.activity, self.log.case_offsets, self.shown)
+        codes = _narrowed(self.log.activity[rows], self.end + 1)
+        keys = codes[:-1] * (self.end + 1) + codes[1:]
+        keys[offsets[(offsets > 0) & (offsets < len(codes))] - 1] = -1
+        return rows, self.paths_with(keys)
 
     def cases_on(self, paths: np.ndarray) -> np.ndarray:
         """A mask of the cases that take any path under a mask."""

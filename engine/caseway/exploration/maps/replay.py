@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from caseway.exploration.maps.flow import Flow
+from caseway.exploration.maps.flow import Flow, Moves
 from caseway.exploration.overview import outlying_events
 from caseway.model import segments
 from caseway.model.times import NO_TIME
@@ -51,7 +51,8 @@ class Replay:
             )
             for times in (start, end)
         )
-        moves, self._path = flow.case_moves
+        moves = Moves(log.activity, log.case_offsets, flow.shown)
+        self._path = flow.paths_with(moves.keys)
         self._case, self._nodes = moves.owner, flow.end + 1
         self._left, self._reached = moves.leaving(self._end, 0), moves.reaching(self._start, 0)
         firsts, lasts = moves.offsets[:-1], moves.offsets[1:] - 1
