@@ -5,7 +5,7 @@ from functools import partial
 from PySide6.QtCore import QObject, Signal
 
 from caseway.actions.steps import Step
-from caseway.workspace.filter_stack import FilterStack, Stage, outcome_of, run_stack
+from caseway.workspace.filter_stack import FilterStack, Stage, Steps, outcome_of, run_stack
 from caseway.workspace.recipe import Outcome
 from caseway.workspace.workspace import Item, Workspace
 from caseway_desktop.jobs.runner import Jobs
@@ -60,8 +60,15 @@ class Filtering(QObject):
         if stack is not self.stack:
             self.stack, self.stages = stack, []
             if stack and stack.steps:
-                self._run(stack)
+                log = self._workspace.items[stack.source].artifact
+                counted = partial(self._show_stages, stack, stack.steps)
+                self._jobs.start(run_stack, log, stack.steps, then=counted, owner=self)
         self.changed.emit()
+
+    def _show_stages(self, stack: FilterStack, steps: Steps, stages: list[Stage]) -> None:
+        if stack is self.stack and steps is stack.steps:
+            self.stages = stages
+            self.changed.emit()
 
     def _run(self, stack: FilterStack) -> None:
         source, steps, earlier = self._workspace.items[stack.source], stack.steps, self.stages

@@ -97,7 +97,18 @@ def test_a_log_that_was_built_upon_is_not_changed_by_a_later_filter(bench):
     assert bench.workspace.items[filtered.id].artifact.n_cases == 3
     assert bench.workspace.current.artifact.n_cases == 1
     bench.workspace.set_current(filtered.id)
-    assert len(bench.session.filtering.stack.steps) == 1
+    bench.settle()
+    assert (len(bench.session.filtering.stack.steps), len(bench.workspace.items)) == (1, 4)
+
+
+def test_a_mistyped_step_is_explained_and_left_out(bench):
+    bench.add(log_of_traces(*TRACES))
+    typed = add_filter(bench, "filter_rework")["times"].editor
+    QTest.keyClicks(typed, "x\r")
+    bench.settle()
+    assert "whole number" in bench.window.filter_panel.problem.text()
+    assert bench.workspace.current.artifact.n_cases == len(TRACES)
+    assert dict(bench.workspace.current.recipe.described())["Steps"] == "none"
 
 
 def test_the_layout_stays_recognisable_as_the_sliders_move(bench):

@@ -1,4 +1,5 @@
 import json
+import pickle
 from itertools import combinations
 
 import pytest
@@ -96,6 +97,11 @@ def test_attributes(orders, values, kept):
 def test_removing_events_leaves_the_rest_of_their_cases(orders):
     left = caseway.filter_attribute(orders, value="order", match="events", remove=True)
     assert traces_of(left) == [["pay"], ["pay"], ["ship"]]
+
+
+def test_a_copy_of_a_filtered_log_holds_nothing_that_was_removed(orders):
+    copied = pickle.dumps(caseway.pick_cases(orders, case_id="b"))
+    assert b"South" in copied and b"North" not in copied
 
 
 def test_durations_are_inclusive_and_pass_over_untimed_cases(orders):

@@ -71,6 +71,13 @@ def test_small_numbers_are_not_taken_for_ids():
     assert hidden.attributes["clerk"].to_pylist() == content_of(hidden)["resource"]
 
 
+def test_short_codes_are_not_taken_for_ids():
+    codes = ["A", "AA", "AB", "ABC", "BCA", "C"]
+    rows = [(code, "a", n, n) for n, code in enumerate(codes)]
+    hidden = caseway.pseudonymise(log_of_rows(rows, {"diagnosis": codes[::-1]}))
+    assert hidden.attributes["diagnosis"].to_pylist() == codes[::-1]
+
+
 @pytest.mark.filterwarnings("ignore:.*kept as text")
 @pytest.mark.parametrize("name", ["purchasing.xes.gz", "consulta.xes.gz", "consulta.csv.gz"])
 def test_real_logs_lose_their_names_and_keep_their_process(shared, tmp_path, name):

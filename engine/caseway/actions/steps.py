@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any
 
 from caseway.actions import Action, all_actions
 from caseway.errors import CasewayError
+from caseway.parameters import Parameter
 
 if TYPE_CHECKING:
     from caseway.model.event_log import EventLog
@@ -104,15 +105,14 @@ def _step_of(entries: Any) -> Step:
     if not isinstance(enabled, bool):
         raise CasewayError(f'A step\'s "enabled" must be true or false, not {enabled!r}.')
     for parameter in all_actions()[action].parameters:
-        if parameter.name in values:
-            value = values[parameter.name]
-            value = _as_text(value) if parameter.type is str else value
-            values[parameter.name] = parameter.checked(value)
+        if values.get(parameter.name) is not None:
+            values[parameter.name] = _shaped(values[parameter.name], parameter)
     return Step(action, values, name, enabled)
 
 
-def _as_text(value: Any) -> Any:
-    """People write limits and values without quotes."""
-    if isinstance(value, list) and {*map(type, value)} != {str}:
-        return [json.dumps(each) if isinstance(each, int | float) else each for each in value]
-    return json.dumps(value) if isinstance(value, int | float) else value
+def _shaped(value: Any, parameter: Parameter) -> Any:
+    """People write limits without quotes, and one value without brackets."""
+    listed = value if parameter.repeated and isinstance(value, list) else [value]
+    if parameter.type is str and {*map(type, listed)} != {str}:
+        listed = [each if isinstance(each, str) else json.dumps(each) for each in listed]
+    return tuple(listed) if parameter.repeated else listed[0]

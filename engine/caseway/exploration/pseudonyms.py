@@ -24,7 +24,9 @@ _PERSON_HEADING = re.compile(
     r"|assigned to)( id| name| no| number| email| login)?$"
 )
 _CASE_HEADING = re.compile(r"(^| )(case|trace)( id| no| number| name)?$")
-_MATCHES_BY_CHANCE = r"^(.|\d{1,4}(\.0+)?)$"
+# Values that equal a name too easily to be taken for one: '12', or the 'AB' of a case and a ward.
+_BY_CHANCE = {"resource": r"^(..?|\d{1,4}(\.0+)?)$", "case": r"^(.{1,3}|\d{4}(\.0+)?)$"}
+_PLAIN_NUMBER = r"^-?[\d.,]+$"
 _ENOUGH_TO_TELL = 5
 
 
@@ -59,10 +61,11 @@ class _Mentions:
             for number, name in enumerate(register.names.to_pylist(), 1):
                 words = tuple(word.casefold() for word in _WORD.findall(name))
                 # 'A' or '17' in a text is far more often something else.
-                shortest = 4 if "".join(words).isdigit() else 3 - any(map(str.isdigit, name))
-                if len("".join(words)) >= shortest and name not in self._harmless:
+                letters = "".join(words)
+                is_code = letters.isdigit() or (register.noun == "Case" and letters.isalpha())
+                if len(letters) >= 3 + is_code and name not in self._harmless:
                     known[words] = f"{register.noun} {number}"
-                    if len(words) == 2 and "".join(words).isalpha():
+                    if len(words) == 2 and letters.isalpha():
                         known.setdefault(words[::-1], known[words])
         return known
 
@@ -70,12 +73,16 @@ class _Mentions:
     def _lengths(self) -> list[int]:
         return sorted({*map(len, self._known)}, reverse=True)
 
+    def hidden_in(self, values: pa.Array) -> pa.Array:
+        """Numbers in a column of numbers are amounts, whichever id they happen to equal."""
+        is_number = pc.match_substring_regex(values, _PLAIN_NUMBER)
+        hidden = pa.array(map(self.hidden, values.to_pylist()), pa.string())
+        are_amounts = (pc.sum(is_number).as_py() or 0) > len(values) / 2
+        return pc.if_else(is_number, values, hidden) if are_amounts else hidden
+
     def hidden(self, text: str) -> str:
         found = list(_WORD.finditer(text))
         words = tuple(word[0].casefold() for word in found)
-        if len(words) == 1 and words[0].isdigit():
-            # A number alone is an amount, unless its whole column says otherwise.
-            return text
         pieces, copied, index = [], 0, 0
         while index < len(words):
             runs = (words[index : index + length] for length in self._lengths)
@@ -153,7 +160,7 @@ def _role(log: EventLog, heading: str, column: pa.Array, of_cases: bool) -> str 
     people = pa.array([name for name in log.resources if name not in log.activities], pa.string())
     for role, names in (("resource", people), ("case", log.case_ids)):
         known = values.filter(positions_in(values, names) >= 0).cast(pa.string())
-        telling = pc.invert(pc.match_substring_regex(known, _MATCHES_BY_CHANCE))
+        telling = pc.invert(pc.match_substring_regex(known, _BY_CHANCE[role]))
         is_headed = role == "case" and _CASE_HEADING.search(words)
         count = len(known) if is_headed else pc.sum(telling).as_py() or 0
         needed = _ENOUGH_TO_TELL if columns.is_number(column) and not is_headed else 1
@@ -191,8 +198,7 @@ def _without_mentions(
         column = done[heading] if heading in done else columns.take(column, rows)
         if heading not in done and columns.is_text(column):
             codes, values = _in_order(column)
-            hidden = pa.array(map(mentions.hidden, values.to_pylist()), pa.string())
-            column = _with_values(codes, hidden)
+            column = _with_values(codes, mentions.hidden_in(values))
         name = mentions.hidden(heading)
         while name in result:
             name += "_"

@@ -1,8 +1,8 @@
 """One case along time: a row for each event, with its waiting and its work."""
 
 import numpy as np
-from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
-from PySide6.QtGui import QPainter, QPen
+from PySide6.QtCore import QLineF, QPointF, QRectF, Qt, Signal
+from PySide6.QtGui import QEnterEvent, QPainter, QPen
 
 from caseway.model.event_log import EventLog
 from caseway.model.times import NO_TIME, to_local
@@ -22,6 +22,8 @@ _FIGURE = 66
 
 
 class Timeline(Rows):
+    entered = Signal()
+
     def __init__(self, log: EventLog, badges: Badges) -> None:
         super().__init__("Case timeline", 19, 42)
         self._log, self._badges = log, badges
@@ -85,6 +87,9 @@ class Timeline(Rows):
             lines = self._facts(row, event)
         given = [f"{name}: {cell_text(value)[:80]}" for name, value in values if value is not None]
         return "\n".join(lines + given[:_MOST_ATTRIBUTES])
+
+    def enterEvent(self, event: QEnterEvent) -> None:
+        self.entered.emit()
 
     def _facts(self, row: int, event: int) -> list[str]:
         log, one = self._log, slice(event, event + 1)

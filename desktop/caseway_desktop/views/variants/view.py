@@ -74,6 +74,7 @@ class VariantsView(View):
         self.cases.search.setMaximumWidth(85)
         self.cases.set_table(cases)
         self.timeline = Timeline(self.log, badges)
+        self.timeline.entered.connect(self._ready_attributes)
         self.cases.picked.connect(lambda rows: self.timeline.show_case(int(rows[0])))
         self.cases.activated.connect(self._select_case)
         tools = row(
@@ -90,7 +91,9 @@ class VariantsView(View):
         self.setLayout(column(halves))
         self._show_names()
         self.show_selection()
-        # A filtered log copies its attributes on first use, which a tooltip must not wait for.
+
+    def _ready_attributes(self) -> None:
+        """A filtered log copies its attributes on first use, which a tooltip must not wait for."""
         self.compute(dict, self.log.attributes, then=lambda _: None, key="attributes")
 
     def _summary(self, listed: int) -> str:

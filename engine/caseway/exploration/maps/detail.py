@@ -9,7 +9,7 @@ from caseway.exploration.maps.flow import Flow
 from caseway.model.event_log import EventLog
 
 MOST_ACTIVITIES = 500
-MOST_PATHS = 1200
+MOST_PATHS = 2 * MOST_ACTIVITIES
 _USUAL_ACTIVITIES = (12, 16)
 _USUAL_COVERAGE = 0.97
 _ALL_ACTIVITIES_UP_TO = 22
