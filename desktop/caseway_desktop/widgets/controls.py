@@ -15,6 +15,7 @@ from PySide6.QtWidgets import (
     QScrollArea,
     QSizePolicy,
     QSlider,
+    QTabWidget,
     QWidget,
 )
 
@@ -127,6 +128,14 @@ def _box(
 def panel(layout: QLayout) -> QWidget:
     made = QWidget()
     made.setLayout(layout)
+    return made
+
+
+def tabs(pages: dict[str, QWidget]) -> QTabWidget:
+    made = QTabWidget()
+    made.setObjectName("sidePages")
+    for title, page in pages.items():
+        made.addTab(page, title)
     return made
 
 
