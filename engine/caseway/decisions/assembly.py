@@ -13,7 +13,7 @@ import pyarrow as pa
 from caseway.decisions import layout
 from caseway.decisions.evidence import evidence_rows
 from caseway.decisions.feel.syntax import RESERVED
-from caseway.decisions.inputs.reading import Reading
+from caseway.decisions.inputs.reading import Reader, Reading
 from caseway.decisions.learning import Learnt
 from caseway.model import columns
 from caseway.model.decision_model import (
@@ -34,7 +34,8 @@ from caseway.model.object_log import ObjectLog
 _MOSTLY = 0.9
 
 
-def assemble(log: ObjectLog, found: Sequence[Learnt]) -> DecisionModel:
+def assemble(reader: Reader, found: Sequence[Learnt]) -> DecisionModel:
+    log = reader.log
     found = sorted(found, key=lambda learnt: np.median(_steps_taken(log, learnt)))
     suppliers: dict[Learnt, list[Learnt | Source]] = {}
     for learnt in found:
@@ -45,7 +46,7 @@ def assemble(log: ObjectLog, found: Sequence[Learnt]) -> DecisionModel:
             if isinstance(supplier, Source):
                 readings.setdefault(supplier, reading)
     names = _names([*readings, *found])
-    nodes = [_input_node(log, names[key], reading) for key, reading in readings.items()]
+    nodes = [_input_node(reader, names[key], reading) for key, reading in readings.items()]
     for learnt in found:
         nodes.append(
             _decision_node(log, learnt, names[learnt], [names[s] for s in suppliers[learnt]])
@@ -146,9 +147,16 @@ def _caption(activity: str | None, owner: str, shift: int) -> tuple[str, ...]:
     return tuple(filter(None, (activity, owner + (f" · shift {shift}" if shift else ""))))
 
 
-def _input_node(log: ObjectLog, name: str, reading: Reading) -> Node:
-    source = reading.source
-    caption = _caption(_writer(log, reading), source.owner, source.shift)
+def _input_node(reader: Reader, name: str, reading: Reading) -> Node:
+    source, log = reading.source, reader.log
+    activity = _writer(log, reading)
+    if timeline := reader.timelines.get((source.object_type, source.attribute)):
+        counts = np.bincount(timeline.writing_activity + 1)[1:]
+        writers = [
+            log.activities[code] for code in np.argsort(-counts, kind="stable") if counts[code]
+        ]
+        activity = activity if activity in writers else ", ".join(writers[:3]) or "set by no event"
+    caption = _caption(activity, source.owner, source.shift)
     return Node(name, "inputData", name, source.label, type_ref(reading.values), caption)
 
 

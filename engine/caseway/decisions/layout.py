@@ -9,9 +9,9 @@ from statistics import fmean
 
 from caseway.model.decision_model import Node
 
-WIDTH, HEIGHT = 180.0, 60.0
+WIDTH, HEIGHT = 190.0, 66.0
 _ACROSS, _DOWN = WIDTH + 48, HEIGHT + 16
-_MARGIN = 20.0
+_MARGIN, _CLEARANCE = 20.0, 8.0
 Point = tuple[float, float]
 
 
@@ -100,9 +100,20 @@ def _pull(level: list[str], neighbours: dict[str, list[str]], row: dict[str, flo
         row[key] -= drift
 
 
-def arrow(start: Node, end: Node) -> tuple[Point, Point]:
-    """Where a straight line leaves the one node and meets the other."""
-    return _exit(start, end), _exit(end, start)
+def arrow(start: Node, end: Node, nodes: Sequence[Node]) -> list[Point]:
+    """The corners of a line between two nodes, which steps around those in the columns between."""
+    points, (last_x, last_y) = [_exit(start, end)], _exit(end, start)
+    for x, y, width, height in sorted(node.bounds for node in nodes if node.bounds):
+        from_x, from_y = points[-1]
+        if from_x < x and x + width < last_x:
+            slope = (last_y - from_y) / (last_x - from_x)
+            crossings = [from_y + slope * (edge - from_x) for edge in (x, x + width)]
+            if min(crossings) < y + height + 2 and max(crossings) > y - 2:
+                clear = (
+                    y - _CLEARANCE if fmean(crossings) < y + height / 2 else y + height + _CLEARANCE
+                )
+                points += [(x - _CLEARANCE, clear), (x + width + _CLEARANCE, clear)]
+    return [*points, (last_x, last_y)]
 
 
 def _exit(node: Node, towards: Node) -> Point:

@@ -184,6 +184,37 @@ def held_out_rules(
     return trial.judge(refitted)
 
 
+@dataclass(frozen=True)
+class _Branches:
+    examples: Examples
+    classes: Classes
+    cuts: thresholds.Thresholds
+    labels: list[str]
+
+    def of(
+        self, tree: Tree, condition: str, rows: np.ndarray, left_open: dict[int, np.ndarray]
+    ) -> Branch:
+        """A tree in words. `left_open` has the values that the tests above have let through."""
+        codes, children = self.classes.codes[rows], []
+        if isinstance(tree, Split):
+            outcome = int(np.bincount(codes + 1, minlength=2)[1:].argmax())
+            left, feature = tree.sides(self.examples, rows), tree.feature
+            for child, side, mask in (
+                (tree.left, left, tree.goes_left),
+                (tree.right, ~left, ~tree.goes_left),
+            ):
+                accepted = mask & left_open.get(feature, True)
+                wanted = phrase(
+                    self.labels[feature],
+                    table.condition(self.examples, self.cuts, feature, accepted)[1],
+                )
+                children.append(self.of(child, wanted, rows[side], left_open | {feature: accepted}))
+        else:
+            outcome = tree
+        named, correct = words(self.classes.values[outcome].as_py()), int((codes == outcome).sum())
+        return Branch(condition, named, len(rows), correct, tuple(children))
+
+
 def learn_table(
     outcomes: Outcomes, inputs: list[Reading], root: int | None, trial: Trial
 ) -> Learnt | None:
@@ -206,26 +237,6 @@ def learn_table(
         rules.append(Rule(tests, (literal(outcome),), words=(*plain, words(outcome))))
     predicted = trees.predict(tree, examples, everything)
 
-    def branch(part: Tree, condition: str, reaching: np.ndarray) -> Branch:
-        counts = np.bincount(classes.codes[reaching] + 1, minlength=2)[1:]
-        outcome, children = int(counts.argmax()) if isinstance(part, Split) else part, []
-        if isinstance(part, Split):
-            left = part.sides(examples, reaching)
-            for child, side, mask in (
-                (part.left, left, part.goes_left),
-                (part.right, ~left, ~part.goes_left),
-            ):
-                wanted = table.condition(examples, cuts, part.feature, mask)[1]
-                children.append(branch(child, phrase(labels[part.feature], wanted), reaching[side]))
-        correct = int((classes.codes[reaching] == outcome).sum())
-        return Branch(
-            condition,
-            words(classes.values[outcome].as_py()),
-            len(reaching),
-            correct,
-            tuple(children),
-        )
-
     return Learnt(
         outcomes,
         inputs,
@@ -236,7 +247,7 @@ def learn_table(
         rule,
         asked=list(boxes[0].accepts),
         rules=tuple(rules),
-        tree=branch(tree, "", everything),
+        tree=_Branches(examples, classes, cuts, labels).of(tree, "", everything, {}),
         intervals=tuple(
             Interval(labels[feature], cut.value, cut.low, cut.high)
             for feature, found in cuts.items()

@@ -39,4 +39,4 @@ def mine_decisions(
             if log.histories or (isinstance(source, ObjectLog) and log.attributes)
             else "No decision was found: the log has no attributes that one could depend on."
         )
-    return assembly.assemble(log, found)
+    return assembly.assemble(reader, found)

@@ -104,6 +104,11 @@ class TakenColumns(Mapping[str, pa.Array]):
         return dict, (list(self.items()),)
 
 
+def table_of(named: Sequence[tuple[str, pa.Array]]) -> pa.Table:
+    """A table whose columns may share a name."""
+    return pa.table([values for _, values in named], [name for name, _ in named])
+
+
 def tidy_codes(codes: np.ndarray, names: Sequence[str]) -> tuple[np.ndarray, tuple[str, ...]]:
     """Drop unused names, merge equal ones and sort them, so that equal content codes equally."""
     used = _used(codes, len(names)).tolist()

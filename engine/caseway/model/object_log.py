@@ -11,7 +11,7 @@ import pyarrow as pa
 from caseway.errors import CasewayError
 from caseway.model import columns, segments
 from caseway.model.artifact import Artifact
-from caseway.model.times import NO_TIME, to_datetime
+from caseway.model.times import NO_TIME, to_datetime, to_local
 from caseway.wording import counted
 
 NO_EVENT = -1
@@ -246,6 +246,12 @@ class ObjectLog(Artifact):
         first = np.append(self.trace_events, NO_EVENT)[self.trace_offsets[:-1]]
         return np.where(np.diff(self.trace_offsets) > 0, first, NO_EVENT).astype(np.int32)
 
+    def local_times(self, events: np.ndarray) -> pa.Array:
+        """What the clock showed at each event, and null for NO_EVENT."""
+        return local_column(
+            np.append(self.time, NO_TIME)[events], np.append(self.offset, 0)[events]
+        )
+
     def histories_of(self, object_type: str | None) -> list[History]:
         return [history for history in self.histories if history.object_type == object_type]
 
@@ -268,6 +274,10 @@ class ObjectLog(Artifact):
 
     def caption(self) -> str:
         return f"{counted(self.n_objects, 'object')} · {counted(self.n_events, 'event')}"
+
+
+def local_column(times: np.ndarray, offsets: np.ndarray) -> pa.Array:
+    return pa.array(to_local(times, offsets), pa.timestamp("us"), mask=times == NO_TIME)
 
 
 def _inverse(order: np.ndarray) -> np.ndarray:

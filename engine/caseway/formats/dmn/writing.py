@@ -161,5 +161,5 @@ def _add_diagram(root: Any, model: DecisionModel) -> None:
             edge = _add(
                 diagram, "dmndi:DMNEdge", id=f"_edge{number}", dmnElementRef=element.get("id")
             )
-            for x, y in layout.arrow(model.by_id[start], model.by_id[end]):
+            for x, y in layout.arrow(model.by_id[start], model.by_id[end], model.nodes):
                 _add(edge, "di:waypoint", x=round(x), y=round(y))

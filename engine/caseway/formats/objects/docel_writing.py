@@ -45,10 +45,6 @@ def _tables(log: ObjectLog) -> dict[str, pa.Table]:
     return dict(zip(names, (table for _, table in tables), strict=True))
 
 
-def _table(named: list[tuple[str, pa.Array]]) -> pa.Table:
-    return pa.table([values for _, values in named], [name for name, _ in named])
-
-
 def _events(log: ObjectLog) -> pa.Table:
     named = [
         ("EID", log.event_ids),
@@ -63,7 +59,7 @@ def _events(log: ObjectLog) -> pa.Table:
         ).tolist()
         cells = [docel.cell_of(ids[a:b]) for a, b in pairwise(ends)]
         named.append((name, pa.array(cells, pa.string())))
-    return _table([*named, *log.attributes.items()])
+    return columns.table_of([*named, *log.attributes.items()])
 
 
 def _objects(log: ObjectLog, code: int) -> pa.Table:
@@ -74,7 +70,7 @@ def _objects(log: ObjectLog, code: int) -> pa.Table:
             rows = np.full(last - first, -1)
             rows[history.object[static] - first] = static
             named.append((history.name, columns.take(history.values, rows)))
-    return _table(named)
+    return columns.table_of(named)
 
 
 def _changes(log: ObjectLog, history: History) -> pa.Table:
@@ -87,11 +83,11 @@ def _changes(log: ObjectLog, history: History) -> pa.Table:
     if (history.event == NO_EVENT).any():
         times = np.where(history.event == NO_EVENT, history.time, NO_TIME)
         named.append(("Timestamp", iso_text(times, np.zeros(len(times), np.int16))))
-    return _table(named)
+    return columns.table_of(named)
 
 
 def _links(log: ObjectLog, links: Links, header: str, sources: pa.Array) -> pa.Table:
-    return _table(
+    return columns.table_of(
         [
             (header, sources.take(links.source)),
             ("Object", log.object_ids.take(links.target)),

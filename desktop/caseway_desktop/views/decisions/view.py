@@ -1,0 +1,112 @@
+"""The diagram of a decision model above the logic of the chosen decision."""
+
+from PySide6.QtCore import QPointF, Qt
+from PySide6.QtWidgets import QSplitter
+
+from caseway.decisions.execution import Program
+from caseway.model.decision_model import DecisionCheck, DecisionModel
+from caseway_desktop.view import View, ViewContext
+from caseway_desktop.views.decisions import wording
+from caseway_desktop.views.decisions.details import DecisionDetails
+from caseway_desktop.views.decisions.diagram import requirements_diagram
+from caseway_desktop.widgets.controls import ElidedLabel, choice, column, empty_state, row
+from caseway_desktop.widgets.graph.canvas import GraphCanvas
+from caseway_desktop.widgets.graph.diagram import Edge, Node
+from caseway_desktop.widgets.table import Table
+
+_NOTHING = (
+    "This model has no decisions. One is mined where an attribute's value, or the next activity, "
+    "follows from other attributes for at least three quarters of the objects."
+)
+
+
+class DecisionView(View):
+    title = "Decisions"
+    accepts = ("DecisionModel", "DecisionCheck")
+    order = 10
+
+    def __init__(self, context: ViewContext) -> None:
+        super().__init__(context)
+        is_check = isinstance(self.artifact, DecisionCheck)
+        self.model: DecisionModel = self.artifact.model if is_check else self.artifact
+        self._unchecked = self.artifact.unchecked if is_check else {}
+        self.decisions = self.model.decisions
+        if not self.decisions:
+            self.setLayout(column(empty_state(_NOTHING)))
+            return
+        self.canvas = GraphCanvas(self.session.jobs, self.item.name)
+        self.canvas.readable_scale = 0.58
+        self.canvas.picked.connect(self._open_picked)
+        self.details = DecisionDetails(self, Program(self.model))
+        self.headline = ElidedLabel(role="muted")
+        titles = [wording.title(node) for node in self.decisions]
+        names = [
+            f"{title} ({', '.join(node.caption)})" if titles.count(title) > 1 else title
+            for title, node in zip(titles, self.decisions, strict=True)
+        ]
+        self.chooser = choice(names, self._open, self.settings.get("decision", self._richest()))
+        self.chooser.setAccessibleName("Decision")
+        self.chooser.setMinimumContentsLength(min(max(map(len, names)), 22))
+        self.chooser.view().setMinimumWidth(340)
+        halves = QSplitter(Qt.Orientation.Vertical, childrenCollapsible=False)
+        halves.addWidget(self.canvas)
+        halves.addWidget(self.details)
+        halves.setSizes([1100, 1000])
+        bar = row(self.chooser, (self.headline, 1), self.canvas.controls())
+        self.setLayout(column(bar, (halves, 1), margin=10))
+        self.canvas.set_diagram(*requirements_diagram(self.model))
+        self._open(self.chooser.currentIndex())
+        self.chooser.activated.connect(self._bring_into_sight)
+
+    def _bring_into_sight(self, index: int) -> None:
+        node = self.decisions[index]
+        x, y, width, height = node.bounds or (0, 0, 0, 0)
+        middle = self.canvas.to_widget(QPointF(x + width / 2, y + height / 2))
+        self.canvas.mark(node.id, centre=not self.canvas.rect().contains(middle.toPoint()))
+
+    def _richest(self) -> int:
+        """The decision to open first: the most violated, or else the one with the most inputs."""
+        merits = [
+            (
+                int(node.evidence.breaks.sum()) if node.evidence and not node.findings else 0,
+                not node.obstacle,
+                len(node.requires),
+            )
+            for node in self.decisions
+        ]
+        return merits.index(max(merits))
+
+    def _open(self, index: int) -> None:
+        node = self.decisions[index]
+        self.settings["decision"] = index
+        self.canvas.mark(node.id)
+        self.headline.setText(wording.headline(node))
+        reason = "" if node.obstacle else self._unchecked.get(node.id, "")
+        self.details.show_decision(node, reason and f"Not checked: {reason}.")
+
+    def _open_picked(self, picked: Node | Edge | None) -> None:
+        """A click on an input or a line opens the decision that it feeds."""
+        key = picked.target if isinstance(picked, Edge) else picked.key if picked else None
+        own = [n for n, node in enumerate(self.decisions) if node.id == key]
+        fed = [
+            n for n, node in enumerate(self.decisions) if any(r.node == key for r in node.requires)
+        ]
+        index = (own or fed or [self.chooser.currentIndex()])[0]
+        self.chooser.setCurrentIndex(index)
+        self.canvas.mark(self.decisions[index].id)
+
+
+class ViolationsView(View):
+    title = "Violations"
+    accepts = ("DecisionCheck",)
+    order = 20
+
+    def __init__(self, context: ViewContext) -> None:
+        super().__init__(context)
+        violations = self.artifact.violations
+        self.table = Table(self.session, f"{self.item.name} violations", "violation")
+        self.table.set_table(
+            violations.rename_columns([n.capitalize() for n in violations.column_names])
+        )
+        nothing = "The log follows the model in every decision that could be checked."
+        self.setLayout(column(self.table if len(violations) else empty_state(nothing), margin=10))

@@ -1,0 +1,6 @@
+"""An object-centric log: its process map, its objects and its events."""
+
+from caseway_desktop.views.objects.lists import ObjectEventsView, ObjectsView
+from caseway_desktop.views.objects.object_map import ObjectMapView
+
+__all__ = ["ObjectEventsView", "ObjectMapView", "ObjectsView"]

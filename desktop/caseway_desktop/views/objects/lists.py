@@ -1,0 +1,49 @@
+"""An object-centric log's objects and events, row by row."""
+
+import numpy as np
+from PySide6.QtCore import Qt
+
+from caseway.exploration.object_tables import event_table
+from caseway.model.object_log import ObjectLog
+from caseway_desktop.view import View, ViewContext
+from caseway_desktop.views.objects.browser import ObjectBrowser
+from caseway_desktop.widgets.controls import choice, column, empty_state
+from caseway_desktop.widgets.table import Table
+
+
+class ObjectsView(View):
+    title = "Objects"
+    accepts = ("ObjectLog",)
+    order = 55
+
+    def __init__(self, context: ViewContext) -> None:
+        super().__init__(context)
+        self.log: ObjectLog = self.artifact
+        if not self.log.object_types:
+            self.setLayout(column(empty_state("This log declares no objects.")))
+            return
+        sizes = np.diff(self.log.type_offsets)
+        self.browser = ObjectBrowser(self, self.log, Qt.Orientation.Vertical)
+        self.types = choice(
+            list(self.log.object_types), self._show, self.settings.get("type", int(sizes.argmax()))
+        )
+        self.types.setAccessibleName("Object type")
+        self.browser.objects.toolbar.insertWidget(0, self.types)
+        self.setLayout(column(self.browser, margin=10))
+        self._show(self.types.currentIndex())
+
+    def _show(self, code: int) -> None:
+        self.settings["type"] = code
+        self.browser.show_objects(np.arange(*self.log.type_offsets[code : code + 2]))
+
+
+class ObjectEventsView(View):
+    title = "Events and their objects"
+    accepts = ("ObjectLog",)
+    order = 60
+
+    def __init__(self, context: ViewContext) -> None:
+        super().__init__(context)
+        self.table = Table(self.session, f"{self.item.name} events", "event")
+        self.setLayout(column(self.table, margin=10))
+        self.compute(event_table, self.artifact, then=self.table.set_table)

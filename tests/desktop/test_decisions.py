@@ -1,0 +1,100 @@
+import json
+
+import numpy as np
+from PySide6.QtTest import QTest
+from tests.small_logs import log_of_traces
+
+import caseway
+
+
+def click_node(bench, canvas, key):
+    (box,) = (
+        b
+        for n, b in zip(canvas.scene.diagram.nodes, canvas.scene.boxes, strict=True)
+        if n.key == key
+    )
+    canvas.fit()
+    bench.click(canvas, canvas.to_widget(box.center()).toPoint())
+
+
+def cells(table):
+    model = table.model
+    return [
+        [model.text(row, place) for place in range(model.columnCount())]
+        for row in range(model.rowCount())
+    ]
+
+
+def test_from_a_dropped_file_to_a_rule_and_its_exceptions(bench, tmp_path):
+    caseway.generate_book_log(noise=0.05, output=tmp_path / "books.json")
+    bench.drop(tmp_path / "books.json")
+    bench.click(bench.view("Object map").mine)
+    view = bench.view("Decisions")
+    click_node(bench, view.canvas, "Publication_Status")
+    details = view.details
+    rules = cells(details.rules)
+    for variable, editor in details.trial.editors.items():
+        QTest.keyClicks(editor, {"Quality": "Average", "Compliant": "Yes"}[variable.label])
+    (fired,) = (rule for rule in rules if "Revise" in rule)
+    assert details.trial.result.text() == f"→ Revise (rule {fired[0]})"
+    bench.click(details.breaking)
+    broken = details.objects.model.table.take(details.objects.model.rows).to_pylist()
+    assert broken
+    assert all(row["Expected"] == "Revise" != row["Logged"] for row in broken)
+    details.open_objects(0)
+    bench.settle()
+    assert len(details.objects.model.rows) + len(broken) == int(fired[-2])
+
+
+def test_a_rule_of_an_ordinary_log_selects_its_cases(bench):
+    amounts = np.arange(60) * 37 % 100
+    traces = ("abc" if amount >= 50 else "abd" for amount in amounts)
+    bench.add(log_of_traces(*traces, case_attributes={"amount": amounts}))
+    bench.run("mine_decisions")
+    details = bench.view("Decisions").details
+    details.rules.grid.selectRow(1)
+    bench.click(details.following)
+    assert (bench.workspace.selection.cases == (amounts >= 50)).all()
+
+
+def test_the_map_is_coloured_by_type_and_opens_objects_and_histories(bench):
+    bench.add(caseway.generate_shipping_log(orders=20))
+    view = bench.view("Object map")
+    view.boxes["Product Type"].setChecked(True)
+    bench.settle()
+    assert {edge.colour for edge in view.canvas.scene.diagram.edges} == {0, 1, 2}
+    click_node(bench, view.canvas, "File Order")
+    assert len(cells(view.browser.objects)) == 20
+    assert cells(view.browser.history)[0][1] == "Place Order"
+    assert len(cells(bench.view("Objects").browser.objects)) == 20
+    assert cells(bench.view("Events and their objects").table)[0][0] == "e1"
+
+
+def test_a_check_lists_its_violations_and_opens_on_the_worst(bench):
+    model = caseway.mine_decisions(caseway.generate_shipping_log())
+    check = caseway.check_decisions(caseway.generate_shipping_log(product_value=16), model)
+    bench.add(check)
+    assert bench.view("Decisions").headline.text().endswith("300 violations in 300 rows")
+    assert len(bench.view("Violations").table.model.rows) == check["violations"]
+
+
+def test_every_decision_of_other_tools_files_can_be_shown(bench, shared):
+    for path in sorted((shared / "dmn").glob("[ck]*/*.dmn")):
+        bench.add(caseway.read(path))
+        view = bench.view("Decisions")
+        for index, node in enumerate(view.decisions):
+            view.chooser.setCurrentIndex(index)
+            assert cells(view.details.rules)
+            assert view.details.trial.isHidden() == bool(node.obstacle)
+
+
+def test_empty_logs_and_models_say_so(bench, tmp_path):
+    (tmp_path / "log.json").write_text(
+        json.dumps({"events": [], "objects": [{"id": "o", "type": "order"}]})
+    )
+    log = caseway.read(tmp_path / "log.json")
+    bench.add(log)
+    assert [row[0] for row in cells(bench.view("Objects").browser.objects)] == ["o"]
+    assert cells(bench.view("Events and their objects").table) == []
+    bench.add(caseway.mine_decisions(log))
+    assert bench.view("Decisions").decisions == []
