@@ -137,6 +137,17 @@ def test_the_layout_stays_recognisable_as_the_sliders_move(bench):
     assert len(fewer) == 16 and np.mean(swaps) < 0.1
 
 
+def test_a_wide_choice_among_400_activities_opens_whole(bench):
+    steps = [f"Handle request {n}" for n in range(400)]
+    bench.add(log_of_traces(*(["Receive", step, "Close"] for step in steps)))
+    canvas = bench.view("Map").canvas
+    corners = [
+        canvas.to_widget(c) for b in canvas.scene.boxes for c in (b.topLeft(), b.bottomRight())
+    ]
+    assert len(canvas.scene.boxes) == 18 and canvas.scale >= canvas.readable_scale
+    assert all(canvas.rect().contains(corner.toPoint()) for corner in corners)
+
+
 def test_search_brings_back_a_hidden_activity(bench):
     bench.add(log_of_traces(*[["Order", "Pay"]] * 3, ["Order", "<b>Refund</b>"]))
     view = bench.view("Map")
@@ -150,7 +161,7 @@ def test_search_brings_back_a_hidden_activity(bench):
     assert lit == ["<b>Refund</b>"]
 
 
-def test_business_hours_the_table_and_replay(bench):
+def test_business_hours_the_table_and_replay(bench, save_as):
     bench.add(log_of_rows([("1", "a", 10, 16), ("1", "b", 34, 35)]))
     view = bench.view("Map")
     view.measure_choice.setCurrentText("Median time")
@@ -173,6 +184,10 @@ def test_business_hours_the_table_and_replay(bench):
     assert view.canvas.grab().toImage().pixelColor(spot).name() in ("#e69f00", "#f0b030")
     bench.click(view.table_button)
     assert "4 hours" in [view.table.model.text(n, 5) for n in range(5)]
+    exported = save_as(bench.folder / "map.csv")
+    view.table.export()
+    bench.settle()
+    assert "path,a,b,1,1,14400" in exported.read_text("utf-8")
     view.table.activated.emit(0)
     bench.settle()
     assert selected(bench) == ["1"]

@@ -151,8 +151,8 @@ def _role(log: EventLog, heading: str, column: pa.Array, of_cases: bool) -> str 
     """Whether a whole column holds people ('resource') or case ids ('case')."""
     if not (columns.is_text(column) or columns.is_number(column)):
         return None
-    if role := repeated_by(log, column, of_cases=of_cases):
-        return role
+    if repeated := repeated_by(log, column, of_cases=of_cases):
+        return repeated
     words = " ".join(_HEADING_WORD.findall(heading)).lower()
     if _PERSON_HEADING.search(words):
         return "resource"

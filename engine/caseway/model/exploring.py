@@ -25,13 +25,16 @@ def _map_facts(table: pa.Table) -> dict[str, Any]:
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class ProcessMap(TabularArtifact):
-    kind: ClassVar[str] = "process map"
-
+class _Listing(TabularArtifact):
     table: pa.Table
 
     def to_table(self) -> pa.Table:
         return self.table
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class ProcessMap(_Listing):
+    kind: ClassVar[str] = "process map"
 
     def summary(self) -> dict[str, Any]:
         return _map_facts(self.table)
@@ -43,13 +46,8 @@ class ProcessMap(TabularArtifact):
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class VariantList(TabularArtifact):
+class VariantList(_Listing):
     kind: ClassVar[str] = "list of variants"
-
-    table: pa.Table
-
-    def to_table(self) -> pa.Table:
-        return self.table
 
     def summary(self) -> dict[str, Any]:
         top = self.table.slice(0, _LISTED_VARIANTS).to_pylist()
@@ -60,7 +58,7 @@ class VariantList(TabularArtifact):
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class MapComparison(TabularArtifact):
+class MapComparison(_Listing):
     kind: ClassVar[str] = "difference map"
 
     names: tuple[str, str]
@@ -69,14 +67,10 @@ class MapComparison(TabularArtifact):
     is_second: np.ndarray
     origin: np.ndarray
     """Each case's number in the log that it came from."""
-    table: pa.Table
 
     @property
     def sizes(self) -> tuple[int, int]:
         return int((~self.is_second).sum()), int(self.is_second.sum())
-
-    def to_table(self) -> pa.Table:
-        return self.table
 
     def summary(self) -> dict[str, Any]:
         sides = zip(("first", "second"), self.names, self.sizes, strict=True)

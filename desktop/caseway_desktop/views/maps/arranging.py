@@ -3,6 +3,7 @@
 import threading
 from collections.abc import Callable, Hashable, Mapping, Sequence
 from contextlib import nullcontext
+from dataclasses import replace
 
 import numpy as np
 
@@ -50,21 +51,24 @@ class Arranger:
         before: Mapping[Hashable, Point],
     ) -> Layout:
         """`main` has the true direction of the skeleton's edges; `before` is the last layout."""
+        # A map that runs across is laid out downwards, and then turned on its side.
+        across = skeleton.direction == "LR"
+        boxes = tuple((h, w, r, k) if across else (w, h, r, k) for w, h, r, k in skeleton.nodes)
         with _one_at_a_time:
-            frame = self._frame(skeleton)
+            frame = self._frame(replace(skeleton, nodes=boxes, direction="TB"))
             number = {pair: index for index, pair in enumerate(main)}
             curves = {pair: frame.curve(pair, number) for pair in shown if pair[0] != pair[1]}
-        way = _closer_way_round(frame.centres, keys, before)
-        centres = tuple((way * x, y) for x, y in frame.centres)
-        return Layout(
-            centres,
-            tuple(
-                loop(centres[a], *skeleton.nodes[a][:2])
-                if a == b
-                else tuple((way * x, y) for x, y in curves[a, b])
-                for a, b in shown
-            ),
+        way = _closer_way_round(frame.centres, keys, {k: p[across] for k, p in before.items()})
+
+        def placed(points: Sequence[Point]) -> tuple[Point, ...]:
+            return tuple((y, way * x) if across else (way * x, y) for x, y in points)
+
+        centres = placed(frame.centres)
+        lines = (
+            loop(centres[a], *skeleton.nodes[a][:2]) if a == b else placed(curves[a, b])
+            for a, b in shown
         )
+        return Layout(centres, tuple(lines))
 
     def _frame(self, skeleton: Skeleton) -> _Frame:
         progress.checkpoint()
@@ -80,9 +84,9 @@ class Arranger:
 
 
 def _closer_way_round(
-    centres: Sequence[Point], keys: Sequence[Hashable], before: Mapping[Hashable, Point]
+    centres: Sequence[Point], keys: Sequence[Hashable], before: Mapping[Hashable, float]
 ) -> int:
     """1, or -1 if the mirror image is more like the last layout."""
     pairs = zip(centres, keys, strict=True)
-    xs = np.array([(x, before[key][0]) for (x, _), key in pairs if key in before])
+    xs = np.array([(x, before[key]) for (x, _), key in pairs if key in before])
     return -1 if len(xs) and (xs - xs.mean(axis=0)).prod(axis=1).sum() < 0 else 1

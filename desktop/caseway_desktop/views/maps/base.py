@@ -7,15 +7,15 @@ from typing import Any
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QLineEdit, QStackedWidget
 
 from caseway.exploration.maps.detail import Detail, Outline
-from caseway.exploration.maps.figures import TIME_MEASURES, Measure
+from caseway.exploration.maps.figures import Measure
 from caseway.exploration.maps.flow import Flow
 from caseway.exploration.maps.tables import busiest_first
 from caseway.model.event_log import EventLog
-from caseway.model.times import SECOND
 from caseway_desktop.view import View, ViewContext
 from caseway_desktop.views.maps import looks
 from caseway_desktop.views.maps.canvas import MapCanvas
@@ -80,6 +80,8 @@ class MapBase(View):
         self.table.activated.connect(self._pick_row)
         self.table_button = button("Table", self._swap_pages, "small", "The numbers as a table")
         self.table_button.setCheckable(True)
+        self.turn_button = button("Turn", self._turn, "small", "Run down the page, or across it")
+        self._across = False
         self._pages = QStackedWidget()
         self._pages.addWidget(self.canvas)
         self._pages.addWidget(self.table)
@@ -124,6 +126,7 @@ class MapBase(View):
             None,
             self.search,
             self.table_button,
+            self.turn_button,
             self.canvas.controls(),
             spacing=4,
         )
@@ -158,6 +161,8 @@ class MapBase(View):
         self.compute(work, then=lambda done: self.counted(*done))
 
     def counted(self, outline: Outline, detail: Detail, numbers: Any) -> None:
+        if not self.outline:
+            self._across = self.settings.get("across", looks.is_flat(detail, outline.depth))
         self.outline, self.detail, self.numbers = outline, detail, numbers
         shown = int(detail.flow.shown.sum())
         self.activities.blockSignals(True)
@@ -197,6 +202,7 @@ class MapBase(View):
             self.detail,
             dict(zip(nodes, node_looks, strict=True)),
             dict(zip(paths, path_looks, strict=True)),
+            across=self._across,
         )
         self._nodes = {box.key: node for box, node in zip(diagram.nodes, nodes, strict=True)}
         self._paths = {(e.source, e.target): p for e, p in zip(diagram.edges, paths, strict=True)}
@@ -226,6 +232,10 @@ class MapBase(View):
 
     def _change_paths(self, position: int) -> None:
         self.settings["paths"] = position
+        self.draw()
+
+    def _turn(self) -> None:
+        self._across = self.settings["across"] = not self._across
         self.draw()
 
     def _search(self) -> None:
@@ -293,12 +303,15 @@ class MapBase(View):
 
     def _show_table(self, flow: Flow, table: pa.Table) -> None:
         self._tabulated = flow
-        names = [_HEADINGS.get(name) or self.heading(name) for name in table.column_names]
-        formats: dict[str, Callable[[Any], str]] = {}
-        for name, old in zip(names[3:], table.column_names[3:], strict=True):
-            is_time = old.removesuffix("_seconds").endswith(TIME_MEASURES)
-            formats[name] = (lambda s: looks.time_text(s * SECOND)) if is_time else "{:,}".format
-        self.table.set_table(table.rename_columns(names), formats)
+        shown, formats = {}, {}
+        for name, values in zip(table.column_names, table.columns, strict=True):
+            heading = _HEADINGS.get(name) or self.heading(name)
+            if name.endswith("_seconds"):
+                values = pc.round(pc.multiply(values, 1000)).cast("int64").cast(pa.duration("ms"))
+            elif name not in _HEADINGS:
+                formats[heading] = "{:,}".format
+            shown[heading] = values
+        self.table.set_table(pa.table(shown), formats)
 
     def _pick_row(self, number: int) -> None:
         if self.detail and self.detail.flow is self._tabulated:

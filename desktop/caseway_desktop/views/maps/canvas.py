@@ -17,7 +17,7 @@ from caseway_desktop.widgets.graph.layout import Layout
 from caseway_desktop.widgets.graph.scene import Scene, skeleton_of
 from caseway_desktop.widgets.picture import Picture
 
-_WIDTH = 900
+_BREADTH = {"TB": 900, "LR": 640}
 _GLIDE_MS = 220
 _SMALLEST_READABLE = 0.6
 _MOST_GLIDING_EDGES = 120
@@ -61,7 +61,7 @@ class MapCanvas(GraphCanvas):
         downwards = tuple((min(a, b), max(a, b), weight) for a, b, weight in skeleton.edges)
         self._jobs.start(
             self._arranger.arrange,
-            replace(skeleton, edges=downwards, squeeze_to=_WIDTH),
+            replace(skeleton, edges=downwards, squeeze_to=_BREADTH[diagram.direction]),
             pairs,
             [(number[edge.source], number[edge.target]) for edge in diagram.edges],
             keys,

@@ -87,8 +87,8 @@ class DifferenceView(MapBase):
         self, flow: Flow, nodes: Sequence[int], paths: Sequence[int]
     ) -> tuple[list[Look], list[Look]]:
         measure, sides = self.numbers
-        more = "longer" if measure in TIME_MEASURES else "more"
-        self.legend.setText(f"A against B, in the colour of the one with {more}")
+        more = "takes longer" if measure in TIME_MEASURES else "has more"
+        self.legend.setText(f"A vs B, coloured by which {more}")
         of_nodes = self._per_case(measure, np.array([side.nodes[nodes] for side in sides]))
         of_paths = self._per_case(measure, np.array([side.paths[paths] for side in sides]))
         gaps = _gaps(measure, np.hstack([of_nodes, of_paths]))
@@ -102,7 +102,8 @@ class DifferenceView(MapBase):
             strength = 0 if colour == "muted" else abs(gap)
             if size is None:
                 return Look("", colour, 0.7 * strength, tooltip="\n".join(lines), caption=both)
-            return Look(both * bool(strength), colour, strength**0.5, size, "\n".join(lines))
+            is_notable = bool(strength) or texts.count("–") == 1
+            return Look(both * is_notable, colour, strength**0.5, size, "\n".join(lines))
 
         return (
             [look(flow.node_name(n), of_nodes[:, i], gaps[i]) for i, n in enumerate(nodes)],

@@ -80,28 +80,39 @@ def nodes_downwards(detail: Detail, depth: np.ndarray) -> list[int]:
     return nodes[np.argsort(depth[nodes])].tolist()
 
 
-def diagram_of(detail: Detail, nodes: dict[int, Look], paths: dict[int, Look]) -> Diagram:
+def diagram_of(
+    detail: Detail, nodes: dict[int, Look], paths: dict[int, Look], *, across: bool
+) -> Diagram:
     flow = detail.flow
     edges = [
         _edge(flow, path, look, labelled=rank < _MOST_LABELS)
         for rank, (path, look) in enumerate(paths.items())
     ]
     boxes = [_node(flow, node, look) for node, look in nodes.items()]
-    rows = _rows(detail, list(nodes))
+    if across:
+        return Diagram(boxes, edges, "LR", gaps=(14, 64), text_width=150)
+    rows = max(_rows(detail, list(nodes)))
     # Few rows leave room for longer arrows; one long column, for names on a single line.
     gap = min(max(_HEIGHT // rows - _BOX_HEIGHT, 26), 60)
     is_column = rows > max(12, 0.75 * len(nodes))
     return Diagram(boxes, edges, gaps=(26, gap), text_width=330 if is_column else 170)
 
 
-def _rows(detail: Detail, downwards: list[int]) -> int:
+def is_flat(detail: Detail, depth: np.ndarray) -> bool:
+    """Few steps with many alternatives, which fit a screen better from left to right."""
+    crowds = np.bincount(_rows(detail, nodes_downwards(detail, depth)))
+    return bool(crowds.max() >= 7 and len(crowds) <= 8)
+
+
+def _rows(detail: Detail, downwards: list[int]) -> list[int]:
+    """For each node, the first row that it can stand in."""
     place = {node: index for index, node in enumerate(downwards)}
     paths = detail.paths[: detail.usual]
     ends = zip(detail.flow.source[paths].tolist(), detail.flow.target[paths].tolist(), strict=True)
     row = [1] * len(place)
     for upper, lower in sorted(sorted((place[a], place[b])) for a, b in ends if a != b):
         row[lower] = max(row[lower], row[upper] + 1)
-    return max(row)
+    return row
 
 
 def main_edges(detail: Detail) -> list[Edge]:
@@ -151,7 +162,7 @@ def _edge(flow: Flow, path: int, look: Look, *, labelled: bool) -> Edge:
         key_of(flow, target),
         look.text if labelled else "",
         width=1 + (2.2 if source == target else 4.2) * look.size,
-        colour=(look.colour, 0.42 + 0.58 * look.strength),
+        colour=(look.colour, 0.5 + 0.5 * look.strength),
         dashed=source == flow.start or target == flow.end,
         tooltip=look.tooltip,
         faded=look.faded,

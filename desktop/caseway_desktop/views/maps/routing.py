@@ -57,7 +57,8 @@ class Router:
 
     def _cheapest_lanes(self, upper: int, lower: int, first: int, last: int) -> list[int]:
         def port(node: int, costs: np.ndarray) -> np.ndarray:
-            return np.where(self._within(node, -_CLEARANCE - 4), costs, _BLOCKED)
+            inset = min(_CLEARANCE + 4, 0.3 * self._halves[node, 0])
+            return np.where(self._within(node, -inset), costs, _BLOCKED)
 
         totals, steps = [port(upper, self._costs[2, first])], self._steps
         for costs in (*self._costs[1, first + 1 : last], port(lower, self._costs[0, last])):

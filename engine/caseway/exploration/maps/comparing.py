@@ -30,7 +30,7 @@ def compared(first: Side, second: Side) -> MapComparison:
     flow = Flow.of(log)
     masks = {"first_": ~is_second, "second_": is_second}
     table = map_table(flow, {k: figures(flow, MEASURES, cases=mask) for k, mask in masks.items()})
-    return MapComparison((first[0], second[0]), log, is_second, np.concatenate(origins), table)
+    return MapComparison(table, (first[0], second[0]), log, is_second, np.concatenate(origins))
 
 
 def compared_logs(first: EventLog, second: EventLog) -> MapComparison:
