@@ -5,7 +5,14 @@ from pathlib import Path
 from typing import Any
 
 from PySide6.QtCore import Qt, Signal
-from PySide6.QtWidgets import QCheckBox, QFileDialog, QLineEdit, QListWidget, QWidget
+from PySide6.QtWidgets import (
+    QCheckBox,
+    QFileDialog,
+    QLineEdit,
+    QListWidget,
+    QListWidgetItem,
+    QWidget,
+)
 
 from caseway.parameters import Parameter
 from caseway_desktop.widgets.controls import button, choice, column, label, row, tooltip
@@ -70,8 +77,8 @@ class _SomeOf(Field):
         self.editor = QListWidget()
         self.editor.setUniformItemSizes(True)
         self.editor.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
-        self.editor.addItems(list(options))
-        self._entries = [self.editor.item(index) for index in range(len(options))]
+        # PySide is not told when an item from addItems dies, and mistakes a later object for it.
+        self._entries = [QListWidgetItem(option, self.editor) for option in options]
         for entry in self._entries:
             is_on = entry.text() in (value or ())
             entry.setToolTip(tooltip(entry.text()))

@@ -12,7 +12,6 @@ from PySide6.QtWidgets import (
     QMainWindow,
     QSplitter,
     QStackedWidget,
-    QTabWidget,
     QWidget,
 )
 
@@ -31,7 +30,7 @@ from caseway_desktop.shell.menus import build_menus
 from caseway_desktop.shell.start_screen import StartScreen
 from caseway_desktop.shell.view_area import ViewArea
 from caseway_desktop.shell.workspace_panel import WorkspacePanel
-from caseway_desktop.widgets.controls import column, panel
+from caseway_desktop.widgets.controls import column, panel, tabs
 from caseway_desktop.widgets.file_dialogs import ask_save_path, name_filter
 
 _FIRST_SIZE = (1366, 768)
@@ -57,10 +56,7 @@ class MainWindow(QMainWindow):
         self.views = ViewArea(session)
         self.action_panel = ActionPanel(session)
         self.filter_panel = FilterPanel(session)
-        self.side_pages = QTabWidget()
-        self.side_pages.setObjectName("sidePages")
-        self.side_pages.addTab(self.action_panel, "Actions")
-        self.side_pages.addTab(self.filter_panel, "Filters")
+        self.side_pages = tabs({"Actions": self.action_panel, "Filters": self.filter_panel})
         self.job_list = JobList(session.jobs)
 
         self._bench = QSplitter(handleWidth=1, childrenCollapsible=False)
