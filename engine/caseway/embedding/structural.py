@@ -16,12 +16,12 @@ _SHAPE_WEIGHT = 0.5
 """What a piece of bare shape counts for beside the same piece with its names."""
 _SLOTS = 8
 """How many dimensions a piece is spread over, which evens out collisions."""
-_NETS_AT_ONCE = 500
+_NETS_AT_ONCE = 100
 _MOST_PATHS_THROUGH = 400
 """A transition with more ways in times ways out is a hub, and gives no three-step paths."""
 
 Pieces = tuple[np.ndarray, np.ndarray]
-"""For each occurrence of a piece of structure, a transition or net that owns it, and its hash."""
+"""For each occurrence of a piece of structure, the net that has it, and its hash."""
 
 
 def mixed(*parts: np.ndarray | int) -> np.ndarray:
@@ -88,17 +88,16 @@ def vectors_of(
 ) -> np.ndarray:
     """Each piece adds the root of its count to a few dimensions, chosen and signed by its hash."""
     vectors = np.zeros((len(nets), dimension))
+    readings = [(True, 1.0)] if ignore_labels else [(True, _SHAPE_WEIGHT), (False, 1.0)]
     for start in range(0, len(nets), _NETS_AT_ONCE):
         progress.report(start / len(nets), "Counting structure")
         union = NetUnion(nets[start : start + _NETS_AT_ONCE])
         block = vectors[start : start + _NETS_AT_ONCE]
-        for nameless, weight in (
-            [(True, 1.0)] if ignore_labels else [(True, _SHAPE_WEIGHT), (False, 1)]
-        ):
-            for kind, (owner, piece) in enumerate(
-                _pieces(union, transition_colours(union, nameless))
-            ):
-                block += weight * _spread(owner, mixed(piece, kind, nameless), block.shape)
+        for nameless, weight in readings:
+            owners, pieces = zip(*_pieces(union, transition_colours(union, nameless)), strict=True)
+            kinds = np.repeat(np.arange(len(pieces)), list(map(len, pieces)))
+            hashes = mixed(np.concatenate(pieces), kinds, nameless)
+            block += weight * _spread(np.concatenate(owners), hashes, block.shape)
     return vectors.astype(np.float32)
 
 

@@ -28,7 +28,9 @@ _KIND_BY_TAG = {
     "delay": "a time Petri net",
     "instance": "a modular net",
 }
+_PRIVATE = "{*}toolspecific"
 _PLAIN_ARCS = ("", "normal", "regular", "standard", "default")
+_STOCHASTIC = "StochasticPetriNet"
 _DATA_TAGS = ("readVariable", "writeVariable")
 _RATE_TAGS = ("rate", "timed", "priority", "infiniteServer")
 
@@ -39,7 +41,7 @@ class Unsupported(Exception):
 
 def parts_of(element: Element) -> dict[str, list[Element]]:
     parts: dict[str, list[Element]] = {}
-    for child in element:
+    for child in element[:]:
         parts.setdefault(local_name(child), []).append(child)
     return parts
 
@@ -49,9 +51,10 @@ def text_of(labels: list[Element] | None) -> str:
     if not labels:
         return ""
     label = labels[0]
-    for child in label:
-        if local_name(child) in ("text", "value"):
-            return "".join(child.itertext()).strip()
+    for position in range(len(label)):
+        child = label[position]
+        if child.tag.endswith(("text", "value")):
+            return (child.text or "").strip()
     return (label.text or label.get("value", "")).strip()
 
 
@@ -71,30 +74,28 @@ def count_of(text: str, element: Element) -> int | None:
 
 
 def check_net(net: Element) -> None:
+    """Refuse whatever changes the firing rule. lxml does the searching, which is much faster."""
     declared = net.get("type", "").lower()
     for mark, kind in _KIND_BY_TYPE.items():
         if mark in declared:
             raise Unsupported(net, kind)
+    for element in net.iter(*(f"{{*}}{tag}" for tag in (*_KIND_BY_TAG, "capacity"))):
+        tag, is_private = local_name(element), any(True for _ in element.iterancestors(_PRIVATE))
+        if not is_private and (tag != "capacity" or text_of([element]) not in ("", "0")):
+            raise Unsupported(element, _KIND_BY_TAG.get(tag, "a net with place capacities"))
+    for element in net.iter("{*}arctype", "{*}type"):
+        if text_of([element]) != "normal" and local_name(element.getparent()) == "arc":
+            check_arc_type(element, text_of([element]))
 
 
-def check_parts(element: Element, parts: dict[str, list[Element]]) -> None:
-    """Refuse whatever changes the firing rule."""
-    for tag in _KIND_BY_TAG.keys() & parts.keys():
-        raise Unsupported(parts[tag][0], _KIND_BY_TAG[tag])
-    if "capacity" in parts and text_of(parts["capacity"]) not in ("", "0"):
-        raise Unsupported(element, "a net with place capacities")
-    if element.get("invariant") is not None:
-        raise Unsupported(element, _TIMED_ARC)
+def check_place(place: Element) -> None:
+    if place.get("invariant") is not None:
+        raise Unsupported(place, _TIMED_ARC)
 
 
-def check_arc(arc: Element, parts: dict[str, list[Element]]) -> None:
-    for declared in (
-        arc.get("type", ""),
-        text_of(parts.get("arctype")),
-        text_of(parts.get("type")),
-    ):
-        if declared.lower() not in _PLAIN_ARCS:
-            raise Unsupported(arc, f"a net with {declared.lower()} arcs")
+def check_arc_type(element: Element, declared: str) -> None:
+    if declared.lower() not in _PLAIN_ARCS:
+        raise Unsupported(element, f"a net with {declared.lower()} arcs")
 
 
 def label_of(transition: Element, name: str, parts: dict[str, list[Element]]) -> str | None:
@@ -106,7 +107,7 @@ def label_of(transition: Element, name: str, parts: dict[str, list[Element]]) ->
         activity = tool.get("activity", "")
         if INVISIBLE in activity or _has_invisible_flag(tool):
             return None
-        if tool.get("tool") == "ProM" and re.match(r"[345]\.", tool.get("version", "")):
+        if tool.get("tool") == "ProM" and tool.get("version", "")[:2] in ("3.", "4.", "5."):
             # Before version 6, a transition is visible if it has a log event.
             event = tool.find("{*}logevent")
             if event is None:
@@ -119,17 +120,20 @@ def label_of(transition: Element, name: str, parts: dict[str, list[Element]]) ->
 
 
 def _has_invisible_flag(tool: Element) -> bool:
+    if not len(tool):
+        return tool.get("invisible", "").lower() == "true"
     flags = (c.text for c in tool if (c.get("key") or local_name(c)) in ("invisible", "silent"))
-    return any((flag or "").strip().lower() == "true" for flag in flags) or (
-        tool.get("invisible", "").lower() == "true"
-    )
+    return any((flag or "").strip().lower() == "true" for flag in flags)
 
 
 def annotation_of(transition: Element, parts: dict[str, list[Element]]) -> tuple[str, str] | None:
     """The kind of net that a transition's guard or rate implies, and those parts as XML."""
     guard = transition.get("guard", "").strip()
+    tools = [tool.get("tool") for tool in parts.get("toolspecific", ())]
+    if not guard and _STOCHASTIC not in tools and parts.keys().isdisjoint(_DATA_TAGS + _RATE_TAGS):
+        return None
     data = [part for tag in _DATA_TAGS for part in parts.get(tag, ())]
-    rates = [t for t in parts.get("toolspecific", ()) if t.get("tool") == "StochasticPetriNet"]
+    rates = [t for t in parts.get("toolspecific", ()) if t.get("tool") == _STOCHASTIC]
     if text_of(parts.get("timed")) == "true" or text_of(parts.get("priority")) not in ("", "1"):
         rates += [part for tag in _RATE_TAGS for part in parts.get(tag, ())]
     if guard in ("", "true") and not data and not rates:

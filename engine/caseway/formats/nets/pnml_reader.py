@@ -38,7 +38,8 @@ class _NetReader:
         self.transitions: dict[str, str | None] = {}
         self.references: dict[str, Element] = {}
         self.names: dict[str, str] = {}
-        self.arcs: list[tuple[Element, int]] = []
+        self.arcs: list[Element] = []
+        self.inscriptions: dict[Element, str] = {}
         self.initial: dict[str, int] = {}
         self.final: dict[str, int] = {}
         self.endings: list[Element] = []
@@ -47,13 +48,14 @@ class _NetReader:
 
     def read(self, net: Element) -> PetriNet:
         dialects.check_net(net)
+        self.inscriptions = {e.getparent(): text_of([e]) for e in net.iter("{*}inscription")}
         self._read_page(net, shares_places=False)
         if not self.places and not self.transitions:
             raise self._error(net, "the net has no places and no transitions")
-        arcs = [self._ends_of(arc, weight) for arc, weight in self.arcs]
+        arcs = list(map(self._read_arc, self.arcs))
         # WoPeD draws a subprocess twice: as one transition, and as a page with the same id.
         replaced = self.subprocesses & self.transitions.keys()
-        arcs = [arc for arc in arcs if replaced.isdisjoint(arc[:2])]
+        arcs = [arc for arc in arcs if arc[0] not in replaced and arc[1] not in replaced]
         built = PetriNet.build(
             places=self.places,
             transitions={t: label for t, label in self.transitions.items() if t not in replaced},
@@ -67,7 +69,6 @@ class _NetReader:
 
     def _read_page(self, page: Element, shares_places: bool) -> None:
         parts = parts_of(page)
-        dialects.check_parts(page, parts)
         for place in parts.get("place", ()):
             if not (shares_places and place.get("id") in self.places):
                 self._read_place(place)
@@ -75,8 +76,7 @@ class _NetReader:
             self._read_transition(transition)
         for reference in parts.get("referencePlace", []) + parts.get("referenceTransition", []):
             self.references[self._new_id(reference)] = reference
-        for arc in parts.get("arc", ()):
-            self._read_arc(arc)
+        self.arcs += parts.get("arc", ())
         for endings in parts.get("finalmarkings", ()):
             self.endings += endings.findall("{*}marking")
         if any(len(variables) for variables in parts.get("variables", ())):
@@ -90,17 +90,16 @@ class _NetReader:
 
     def _read_place(self, element: Element) -> None:
         place, parts = self._new_id(element), parts_of(element)
-        dialects.check_parts(element, parts)
+        dialects.check_place(element)
         self.places[place] = None
         self.names[place] = text_of(parts.get("name"))
         for tag, marking in (("initialMarking", self.initial), ("finalMarking", self.final)):
-            text = text_of(parts.get(tag)) or element.get(tag)
+            text = text_of(parts[tag]) if tag in parts else element.get(tag)
             if text and (tokens := self._count(text, element, f"the marking of {place!r}")):
                 marking[place] = tokens
 
     def _read_transition(self, element: Element) -> None:
         transition, parts = self._new_id(element), parts_of(element)
-        dialects.check_parts(element, parts)
         name = self.names[transition] = text_of(parts.get("name")) or element.get("name", "")
         self.transitions[transition] = dialects.label_of(element, name, parts)
         if annotation := dialects.annotation_of(element, parts):
@@ -110,15 +109,12 @@ class _NetReader:
                 "for saving, but views and analyses use only its places, transitions and arcs."
             )
 
-    def _read_arc(self, arc: Element) -> None:
-        parts = parts_of(arc)
-        dialects.check_parts(arc, parts)
-        dialects.check_arc(arc, parts)
-        text = text_of(parts.get("inscription")) or arc.get("weight") or "1"
-        weight = self._count(text, arc, "an arc's weight")
+    def _weight_of(self, arc: Element) -> int:
+        text = self.inscriptions.get(arc) or arc.get("weight")
+        weight = self._count(text, arc, "an arc's weight") if text else 1
         if not weight:
             raise self._error(arc, "an arc has the weight 0")
-        self.arcs.append((arc, weight))
+        return weight
 
     def _new_id(self, element: Element) -> str:
         node = element.get("id")
@@ -146,12 +142,15 @@ class _NetReader:
             node = element.get("ref")
         raise self._error(element, "reference nodes refer to each other in a circle")
 
-    def _ends_of(self, arc: Element, weight: int) -> tuple[str, str, int]:
-        source, target = (self._resolved(arc.get(end), arc) for end in ("source", "target"))
+    def _read_arc(self, arc: Element) -> tuple[str, str, int]:
+        dialects.check_arc_type(arc, arc.get("type", ""))
+        source, target = arc.get("source"), arc.get("target")
+        if source not in self.names or target not in self.names:
+            source, target = self._resolved(source, arc), self._resolved(target, arc)
         if (source in self.places) == (target in self.places):
             nodes = "places" if source in self.places else "transitions"
             raise self._error(arc, f"an arc joins two {nodes}, {source!r} and {target!r}")
-        return source, target, weight
+        return source, target, self._weight_of(arc)
 
     def _marking(self, marking: Element) -> dict[str, int]:
         tokens = {}
