@@ -26,6 +26,12 @@ def test_both_methods_find_the_families(families, trained, counted):
         assert adjusted_rand_score(truth, embedding.clusters.of_item) > 0.9
 
 
+def test_near_copies_do_not_splinter_large_families():
+    nets = caseway.random_nets(count=1000, families=10, activities=20)
+    found = caseway.embed_nets(nets, method="structural").clusters
+    assert adjusted_rand_score([name[:8] for name in nets.names], found.of_item) > 0.95
+
+
 def test_ids_order_and_silent_names_change_nothing(families, trained, counted):
     hidden = replace(families, nets=tuple(disguised(n, s) for s, n in enumerate(families.nets)))
     assert np.array_equal(structural.vectors_of(hidden.nets), counted.vectors)

@@ -12,8 +12,11 @@ _LEAST_DISTANCE = 1e-9
 
 
 def usual_min_size(items: int) -> int:
-    """The paper's 4, unless there are too few items for several clusters of that size."""
-    return 4 if items >= 24 else 2
+    """The paper's 4, or fewer if that leaves no room for several clusters.
+
+    Among many items each handful of near copies would be a cluster, so it grows with them.
+    """
+    return max(4, round(items**0.5 / 4)) if items >= 24 else 2
 
 
 def cluster(vectors: np.ndarray, min_size: int | None = None) -> Clusters:

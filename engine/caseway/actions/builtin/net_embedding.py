@@ -33,7 +33,7 @@ MethodIfNeeded = Annotated[
 ]
 MinClusterSize = Annotated[
     int | None,
-    Param("The fewest nets in a cluster.", "Smallest cluster", 2, unset="4, or 2 below 24 nets"),
+    Param("The fewest nets in a cluster.", "Smallest cluster", 2, unset="By the number of nets"),
 ]
 IgnoreLabels = Annotated[
     bool,
