@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QHeaderView, QStackedWidget, QWidget
 
 from caseway.actions import all_actions
 from caseway.model.embedding import NetEmbedding, cluster_name
-from caseway.wording import counted, percent
+from caseway.wording import counted
 from caseway_desktop.view import View, ViewContext
 from caseway_desktop.views.embedding_map import FORMATS, NEIGHBOURS, TIPS, item_table, one_above
 from caseway_desktop.widgets.controls import (
@@ -69,13 +69,15 @@ class NetMapView(View):
     def _rules_page(self) -> tuple[Part, ...]:
         explanation = self.embedding.explanation
         hint = "Click a net to see it beside its nearest neighbour."
-        if not explanation:
+        if not explanation or not self.embedding.clusters:
             return (empty_state(f"These nets do not fall into separate clusters. {hint}"),)
-        leaves = sorted(explanation.root.leaves(), key=lambda leaf: leaf.cluster)
+        ordered = sorted(explanation.root.leaves(), key=lambda leaf: (leaf.cluster, leaf.right))
+        leaves = list({leaf.cluster: leaf for leaf in ordered}.values())
+        sizes = np.bincount(self.embedding.clusters.of_item + 1)[1:]
         facts = {
             "Cluster": [cluster_name(leaf.cluster) for leaf in leaves],
             "What sets it apart": [leaf.rule for leaf in leaves],
-            "Nets": [leaf.right for leaf in leaves],
+            "Nets": [f"{leaf.right:,} of {sizes[leaf.cluster]:,}" for leaf in leaves],
         }
         self.rules = Table(self.session, "Clusters", toolbar=False)
         self.rules.set_table(pa.table(facts), tips={"Nets": "Those of the cluster that fit."})
@@ -86,7 +88,7 @@ class NetMapView(View):
             self.map.scatter.set_selection(np.isin(np.arange(len(self.embedding)), members))
 
         self.rules.picked.connect(highlight)
-        said = f"These rules place {percent(explanation.accuracy)} of the clustered nets. {hint}"
+        said = f"The main rule for each cluster. {hint}"
         return ElidedLabel(said, "muted"), (self.rules, 1)
 
     def _members_page(self) -> tuple[Part, ...]:

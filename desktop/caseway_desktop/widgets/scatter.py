@@ -287,7 +287,8 @@ class Scatter(Picture):
         painter.setPen(theme.colour("raised"))
         painter.drawLine(QLineF(box.left() - 9, area.top(), box.left() - 9, area.bottom()))
         for group, size in shown:
-            draw_mark(painter, QPointF(box.left() + 6, box.center().y()), 5, group)
+            spot = QPointF(box.left() + 6, box.center().y())
+            draw_mark(painter, spot, 5, group, shaped=len(self.points) <= _MOST_SHAPES)
             draw_text(
                 painter, box.adjusted(18, 0, -digits - 6, 0), groups.name(group), "text", LEFT
             )
