@@ -15,7 +15,7 @@ from caseway import wording
 from caseway.formats.tables.writing import write_table
 from caseway_desktop.session import Session
 from caseway_desktop.widgets import table_rows
-from caseway_desktop.widgets.controls import ElidedLabel, button, column, row, tooltip
+from caseway_desktop.widgets.controls import ElidedLabel, button, column, panel, row, tooltip
 from caseway_desktop.widgets.file_dialogs import ask_save_path
 from caseway_desktop.widgets.picture import LEFT, RIGHT
 
@@ -115,7 +115,11 @@ class Table(QWidget):
         self.count = ElidedLabel(role="muted")
         self.grid = self._make_grid()
         self.toolbar = row(self.search, (self.count, 1), button("Export…", self.export, "small"))
-        self.setLayout(column(*([self.toolbar] if toolbar else []), (self.grid, 1)))
+        # Hidden, not left out: PySide can crash at exit on connected widgets without a parent.
+        bar = panel(self.toolbar)
+        self.setLayout(column(bar, (self.grid, 1)))
+        if not toolbar:
+            bar.hide()
 
     def _make_grid(self) -> QTableView:
         grid = QTableView(showGrid=False, wordWrap=False)
