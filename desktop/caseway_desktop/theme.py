@@ -1,6 +1,7 @@
 """Light and dark. Pictures name colours by role and look them up as they paint."""
 
 from dataclasses import asdict, dataclass
+from functools import lru_cache
 from importlib import resources
 from pathlib import Path
 from string import Template
@@ -82,6 +83,11 @@ def current() -> Theme:
 
 
 def colour(wanted: Colour, alpha: float = 1.0) -> QColor:
+    return QColor(_mixed(_current.name, wanted, alpha))
+
+
+@lru_cache(maxsize=4096)
+def _mixed(_theme: str, wanted: Colour, alpha: float) -> QColor:
     if isinstance(wanted, tuple):
         full, ground, strength = colour(wanted[0]), colour("surface"), wanted[1]
         channels = ((c.red(), c.green(), c.blue()) for c in (full, ground))

@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Hashable, Iterator, Mapping
 from dataclasses import dataclass
 from functools import cache, lru_cache
-from itertools import chain
+from itertools import chain, product
 
 from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
 from PySide6.QtGui import (
@@ -31,7 +31,8 @@ _FIXED_SIZES = {"circle": (26.0, 26.0), "bar": (14.0, 34.0)}
 _LABEL_STOPS = (0.5, 0.35, 0.65, 0.22, 0.78, 0.12, 0.88)
 _CELL = 80
 _SMALLEST_TEXT_SCALE = 0.28
-_CENTRE = Qt.AlignmentFlag.AlignCenter
+_CENTRE = int(Qt.AlignmentFlag.AlignCenter | Qt.TextFlag.TextDontClip)
+_Sides = tuple[float, float, float, float]
 
 
 @cache
@@ -202,15 +203,21 @@ class Scene:
 
     def _place_labels(self) -> dict[int, QRectF]:
         """Each label where it covers least, the heaviest edges choosing first."""
-        taken: defaultdict[tuple[int, int], list[QRectF]] = defaultdict(list)
+        taken: defaultdict[tuple[int, int], list[_Sides]] = defaultdict(list)
 
         def claim(box: QRectF) -> None:
-            for cell in _cells(box):
-                taken[cell].append(box)
+            sides = _sides(box)
+            for cell in _cells(*sides):
+                taken[cell].append(sides)
 
         def covered(box: QRectF) -> float:
-            overlaps = (box.intersected(other) for cell in _cells(box) for other in taken[cell])
-            return sum(overlap.width() * overlap.height() for overlap in overlaps)
+            left, top, right, bottom = _sides(box)
+            return sum(
+                (min(right, x1) - max(left, x0)) * (min(bottom, y1) - max(top, y0))
+                for cell in _cells(left, top, right, bottom)
+                for x0, y0, x1, y1 in taken[cell]
+                if x0 < right and left < x1 and y0 < bottom and top < y1
+            )
 
         edges, placed = self.diagram.edges, {}
         between = {(edge.source, edge.target): index for index, edge in enumerate(edges)}
@@ -253,10 +260,13 @@ class Scene:
         yield from chain(beside, on_line) if is_short else chain(on_line, beside)
 
 
-def _cells(box: QRectF) -> Iterator[tuple[int, int]]:
-    for x in range(math.floor(box.left() / _CELL), math.floor(box.right() / _CELL) + 1):
-        for y in range(math.floor(box.top() / _CELL), math.floor(box.bottom() / _CELL) + 1):
-            yield x, y
+def _sides(box: QRectF) -> _Sides:
+    return box.left(), box.top(), box.right(), box.bottom()
+
+
+def _cells(left: float, top: float, right: float, bottom: float) -> Iterator[tuple[int, int]]:
+    across = range(int(left // _CELL), int(right // _CELL) + 1)
+    return product(across, range(int(top // _CELL), int(bottom // _CELL) + 1))
 
 
 def _centred(centre: QPointF, width: float, height: float) -> QRectF:
@@ -273,7 +283,7 @@ def _path(curve: tuple[Point, ...]) -> QPainterPath:
 def _paint_text(painter: QPainter, box: QRectF, text: _Text) -> None:
     if text.lines:
         painter.setFont(_font(text.size))
-        painter.drawText(box, _CENTRE | Qt.TextFlag.TextDontClip, text.lines)
+        painter.drawText(box, _CENTRE, text.lines)
 
 
 def _outline(node: Node, box: QRectF) -> QPainterPath:
