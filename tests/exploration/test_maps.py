@@ -14,6 +14,7 @@ from caseway import CasewayError
 from caseway.cli import main
 from caseway.exploration.business_hours import BusinessHours
 from caseway.exploration.maps.detail import Outline
+from caseway.exploration.maps.figures import medians
 from caseway.exploration.maps.flow import Flow
 from caseway.exploration.maps.replay import Replay
 from caseway.model.times import HOUR
@@ -81,6 +82,11 @@ def test_figures_agree_with_counting_by_hand(events, most):
         found = {k: v for k, v in paths_of(result, f"{column}_seconds").items() if v is not None}
         assert found == pytest.approx({pair: statistic(each) for pair, each in waits.items()})
     assert all(paths_of(result, "cases")[pair] == len(each) for pair, each in cases.items())
+
+
+def test_medians_survive_placeholder_dates_among_many_groups():
+    found = medians(np.array([0, 0, 0, 4999, 4999]), np.array([8, 2, 5, 1, 3]) * 2**54, 5000)
+    assert found[[0, 4999]].tolist() == [5 * 2**54, 2 * 2**54] and np.isnan(found[1])
 
 
 def test_overlap_is_no_waiting_and_one_timestamp_is_no_service():

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Hashable, Sequence
 from dataclasses import replace
-from functools import partial
+from functools import cached_property, partial
 from typing import Any
 
 import numpy as np
@@ -76,15 +76,12 @@ class MapBase(View):
         self.canvas.picked.connect(self._pick)
         self.canvas.shown.connect(self._centre_match)
         self.card = Card(self.canvas)
-        self.table = Table(self.session, f"{self.item.name} map")
-        self.table.activated.connect(self._pick_row)
         self.table_button = button("Table", self._swap_pages, "small", "The numbers as a table")
         self.table_button.setCheckable(True)
         self.turn_button = button("Turn", self._turn, "small", "Run down the page, or across it")
         self._across = False
         self._pages = QStackedWidget()
         self._pages.addWidget(self.canvas)
-        self._pages.addWidget(self.table)
         self.legend = ElidedLabel(role="muted")
         self.activities = slider(1, 1, 1, self._change_activities)
         self.paths = slider(0, 100, self.settings.get("paths", _USUAL_PATHS), self._change_paths)
@@ -96,6 +93,14 @@ class MapBase(View):
     @property
     def measure(self) -> Measure:
         return self._measures[self.measure_choice.currentIndex()]
+
+    @cached_property
+    def table(self) -> Table:
+        """Built on first use, as the view is built anew at every change of a filter."""
+        table = Table(self.session, f"{self.item.name} map")
+        table.activated.connect(self._pick_row)
+        self._pages.addWidget(table)
+        return table
 
     def measuring(self) -> Callable[[Flow], Any]:
         """What to run off the event loop. Its result becomes `numbers`."""
@@ -120,6 +125,7 @@ class MapBase(View):
     def assemble(
         self, tools: Sequence[Part], *, above: Sequence[Part] = (), below: Sequence[Part] = ()
     ) -> None:
+        self.refresh()
         top = row(
             self.measure_choice,
             *tools,
@@ -143,7 +149,6 @@ class MapBase(View):
         bottom = row(*sliders, (self.legend, 5), spacing=6)
         self.legend.setAlignment(Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
         self.setLayout(column(top, *above, (self._pages, 1), *below, bottom, margin=8, spacing=4))
-        self.refresh()
 
     def refresh(self) -> None:
         """Count anew, and then draw."""
@@ -293,7 +298,7 @@ class MapBase(View):
             self.select(None)
 
     def _swap_pages(self) -> None:
-        self._pages.setCurrentIndex(int(self.table_button.isChecked()))
+        self._pages.setCurrentWidget(self.table if self.table_button.isChecked() else self.canvas)
         self._fill_table()
 
     def _fill_table(self) -> None:

@@ -19,6 +19,7 @@ from caseway_desktop.widgets.picture import Picture
 
 _BREADTH = {"TB": 900, "LR": 640}
 _GLIDE_MS = 220
+_UNNOTICED_SHIFT = 4
 _SMALLEST_READABLE = 0.6
 _MOST_GLIDING_EDGES = 120
 
@@ -142,7 +143,8 @@ class MapCanvas(GraphCanvas):
             ]
             self._shifts = np.array(came_from) - layout.centres
             self._glide.stop()
-            self._glide.start()
+            if np.abs(self._shifts).max() > _UNNOTICED_SHIFT:
+                self._glide.start()
         else:
             self._glide.stop()
         self.shown.emit()

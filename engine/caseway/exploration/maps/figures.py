@@ -7,7 +7,6 @@ import numpy as np
 
 from caseway.exploration.business_hours import BusinessHours
 from caseway.exploration.maps.flow import Flow
-from caseway.model import segments
 from caseway.model.event_log import EventLog
 from caseway.model.times import NO_TIME
 
@@ -58,18 +57,20 @@ def figures(
 
 
 def medians(group: np.ndarray, values: np.ndarray, size: int) -> np.ndarray:
-    """For each group below `size`, or NaN if it is empty."""
-    group = group.astype(np.min_scalar_type(size))
-    counts = np.bincount(group, minlength=size)[:size]
-    offsets = segments.offsets_of(counts)
-    ordered = values.take(np.argsort(group, kind="stable")[: offsets[-1]])
-    for low, high in zip(
-        *(ends[counts > 2].tolist() for ends in (offsets[:-1], offsets[1:])), strict=True
-    ):
-        ordered[low:high].sort()
+    """Of values that are not negative, for each group below `size`. NaN if it is empty."""
+    bits = int(values.max(initial=0)).bit_length()
+    # Group and value are sorted as one number. Only spans of centuries lose their last digits.
+    dropped = max(bits + size.bit_length() - 63, 0)
+    bits -= dropped
+    keys = np.left_shift(group, bits, dtype=np.int64)
+    keys |= values >> dropped if dropped else values
+    keys.sort()
+    offsets = np.searchsorted(keys, np.arange(size + 1) << bits)
+    counts = np.diff(offsets)
     first, some = offsets[:-1][counts > 0], counts[counts > 0]
+    middles = keys[[first + (some - 1) // 2, first + some // 2]] & ((1 << bits) - 1)
     result = np.full(size, np.nan)
-    result[counts > 0] = (ordered[first + (some - 1) // 2] + ordered[first + some // 2]) / 2
+    result[counts > 0] = middles.mean(axis=0) * 2**dropped
     return result
 
 
@@ -91,10 +92,12 @@ def _durations(
     rows, path = flow.onward_paths
     activity = log.activity
     counts = log.timed if cases is None else log.timed & np.repeat(cases, np.diff(log.case_offsets))
+    ends = end[rows]
+    waits = (start[rows] if log.has_durations else ends)[1:] - ends[:-1]
     if not counts.all():
+        waits[~(log.timed[rows][1:] & log.timed[rows][:-1])] = 0
         path = np.where(counts[rows][1:] & counts[rows][:-1], path, len(flow.source))
         activity = np.where(counts, activity, flow.end + 1)
-    waits = start[rows][1:] - end[rows][:-1]
     worked = slice(None if log.has_durations else 0)
     services = end[worked] - start[worked]
     # An activity that starts before the last one has ended did not wait at all.

@@ -14,11 +14,11 @@ from caseway.model.event_log import EventLog
 def _shown_part(
     activity: np.ndarray, offsets: np.ndarray, shown: np.ndarray
 ) -> tuple[np.ndarray | slice, np.ndarray]:
-    """The rows of the shown activities, and where each run starts among them."""
+    """A mask of the shown activities' rows, and where each run starts among them."""
     if shown.all():
         return slice(None), offsets
-    is_shown = shown.take(activity)
-    return np.flatnonzero(is_shown), segments.offsets_of(is_shown)[offsets]
+    is_shown = shown[activity]
+    return is_shown, offsets - np.searchsorted(np.flatnonzero(~is_shown), offsets)
 
 
 def _narrowed(codes: np.ndarray, size: int) -> np.ndarray:
