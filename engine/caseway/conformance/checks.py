@@ -12,7 +12,7 @@ from caseway.conformance.places import place_phrase
 from caseway.conformance.precision import precision_of
 from caseway.conformance.search import Unreachable, align_some, new_search
 from caseway.conformance.soundness import soundness_of
-from caseway.conformance.state_space import TooManyTokens, new_space
+from caseway.conformance.state_space import TooManyTokens, is_crowded, new_space
 from caseway.conformance.wiring import MOST_TOKENS, Lists, wiring_of
 from caseway.errors import CasewayError
 from caseway.exploration.overview import unfinished_cases
@@ -23,6 +23,8 @@ from caseway.model.event_log import EventLog
 from caseway.model.petri_net import PetriNet
 from caseway.model.process_tree import net_of_tree
 from caseway.wording import counted
+
+_OTHER_WAYS = "The inductive miner's nets are sound, and token replay needs less than aligning."
 
 
 class _Check:
@@ -56,7 +58,7 @@ class _Check:
                 kernel(self.wiring, self.space, self.search, traces, *arguments)
             except OutOfRoom:
                 # The markings that earlier variants left behind may be all that is in the way.
-                if retried == done[0]:
+                if retried == done[0] or not is_crowded(self.space):
                     raise self._over_budget(done[0] - total + len(self.log.variants)) from None
                 self.space, retried = new_space(self.wiring, self.budget), done[0]
             except TooManyTokens:
@@ -66,7 +68,7 @@ class _Check:
             except Unreachable:
                 raise CasewayError(
                     "The net is unsound: no run reaches its final marking, so no case can be "
-                    "aligned. Use token replay, or a net from the inductive miner."
+                    f"aligned. {_OTHER_WAYS}"
                 ) from None
             pieces.append(self.search.rows[: done[1]].copy())
             done[1] = 0
@@ -116,7 +118,7 @@ class _Check:
     @cancellable()
     def _precision(self) -> float | None:
         progress.report(0.9, "Measuring precision")
-        if 2 * self.space.known.used[0] > len(self.space.facts):
+        if is_crowded(self.space):
             self.space = new_space(self.wiring, self.budget)
         try:
             cases = self.log.variants.counts.copy()
@@ -138,7 +140,7 @@ class _Check:
     def _refusal(self, cause: str) -> CasewayError:
         advice = "Raise the budget (--budget), leave out the case, or use a simpler net."
         if self.verdict.fault:
-            advice = f"{self.verdict.fault} The inductive miner's nets are always sound."
+            advice = f"{self.verdict.fault} {_OTHER_WAYS}"
         return CasewayError(f"{cause} {advice}")
 
 
@@ -185,7 +187,9 @@ def replay_tokens(
     check, variants = _Check(log, net, budget), log.variants
     at, labels = check.traces
     closed = Lists(at + np.arange(len(at)), np.insert(labels, at[1:], check.wiring.end))
-    variant, kind, where = check.run(replay.replay_some, closed).T
+    # The silent steps of an unsound net may go on for ever.
+    look_ahead = 10 * replay.SHORT_WALK if check.verdict.fault else replay.LONG_WALK
+    variant, kind, where = check.run(replay.replay_some, closed, look_ahead).T
     unknown = np.column_stack([segments.owners(at), variants.activity])[labels < 0]
 
     def total(wanted: int, amounts: np.ndarray | None = None) -> np.ndarray:

@@ -13,13 +13,12 @@ from caseway.kernels import kernel
 
 FIRED, MISSING, ENDED, LACKING_AT_END, REMAINING = range(5)
 """What a row says of a transition, a place, a final marking, a place and a place."""
-_LOOK_AHEAD = 200_000
-_LOOK_AHEAD_AFTER_FORCING = 500
-"""Made-up tokens multiply the states, so after the first of them the walks are short."""
+LONG_WALK, SHORT_WALK = 200_000, 300
+"""In steps. Made-up tokens multiply the states, so after the first of them the walks are short."""
 
 
 @kernel
-def replay_some(net: Wiring, space: Space, search: Search, traces: Lists) -> None:
+def replay_some(net: Wiring, space: Space, search: Search, traces: Lists, look_ahead: int) -> None:
     """Go on with the next variants for a moment. Each closes with `net.end`.
 
     Writes rows (variant, what happened, where): one for each firing and each token amiss.
@@ -29,7 +28,7 @@ def replay_some(net: Wiring, space: Space, search: Search, traces: Lists) -> Non
         variant, row = search.done[0], search.done[1]
         trace = traces.entries[traces.at[variant] : traces.at[variant + 1]]
         marking, position = marking_of(net, space, net.markings[0]), none + 1
-        most = min(_LOOK_AHEAD, len(steps) // 2)
+        most = min(look_ahead, len(steps) // 2)
         while position < len(trace):
             forget(search.seen)
             count = visit(search, none + 1, marking, position, none, none)
@@ -53,7 +52,7 @@ def replay_some(net: Wiring, space: Space, search: Search, traces: Lists) -> Non
                 row = _note(search.rows, row, variant, np.int64(REMAINING), place, -lack * is_end)
             if not is_end:
                 marking = fire(net, space, marking, choice)
-            position, most = position + 1, min(most, _LOOK_AHEAD_AFTER_FORCING)
+            position, most = position + 1, min(most, SHORT_WALK)
         search.done[0], search.done[1] = variant + 1, row
 
 

@@ -11,12 +11,15 @@ from typing import NamedTuple
 import numpy as np
 
 from caseway.conformance.numbering import Numbering, OutOfRoom, new_numbering, number_of
-from caseway.conformance.wiring import GROUPS, MOST_TOKENS, Lists, Wiring
+from caseway.conformance.wiring import GROUPS, MOST_TOKENS, SILENT, Lists, Wiring
 from caseway.kernels import kernel
 
 FINAL = 1 << GROUPS
 DOOMED = -1 << 63
 """Flags beside a marking's prospects. A doomed one has a token too many that nothing removes."""
+
+QUIETLY = 1 << 30
+"""Added to a label: only silent transitions may prepare for it."""
 
 _MOST_BYTES = 1 << 29
 
@@ -61,9 +64,15 @@ def new_space(net: Wiring, budget: int) -> Space:
     )
 
 
+def is_crowded(space: Space) -> bool:
+    markings, questions = space.known.used[0], space.asked.used[0]
+    moves = space.first_move[max(questions - 1, 0)]
+    return bool(2 * markings > len(space.facts) or 2 * max(questions, moves) > len(space.moves))
+
+
 @kernel
 def marking_of(net: Wiring, space: Space, tokens: np.ndarray) -> int:
-    key = 0
+    key = np.int64(0)
     for place in range(len(tokens)):
         key += tokens[place] * net.salt[place]
     marking, is_new = number_of(space.known, key)
@@ -107,6 +116,7 @@ def fire(net: Wiring, space: Space, marking: int, transition: int) -> int:
 def find_moves(net: Wiring, space: Space, marking: int, label: int, question: int) -> None:
     """Answer a new entry of `space.asked` with the enabled members of a stubborn set."""
     tokens, places = space.tokens[marking], len(net.salt)
+    quietly, label = label >= QUIETLY, label & (QUIETLY - 1)
     count = _enlist(net.groups, space, 2 * places + label, question, np.int64(0))
     for final in range(1, len(net.markings) if label == net.end else 0):
         group = _group_towards(tokens, net.markings[final])
@@ -114,9 +124,11 @@ def find_moves(net: Wiring, space: Space, marking: int, label: int, question: in
             count = _enlist(net.groups, space, group, question, count)
     done, move = 0, space.first_move[question]
     while done < count:
-        transition, lacking = space.members[done], -1
+        transition, lacking = space.members[done], np.int64(-1)
         inputs = net.inputs.entries[net.inputs.at[transition] : net.inputs.at[transition + 1]]
         done += 1
+        if quietly and net.label[transition] != SILENT and net.label[transition] != label:
+            continue
         for place in inputs:
             is_short = tokens[place] < net.taken[transition, place]
             if is_short and (lacking < 0 or space.joined[place] == question):

@@ -4,7 +4,7 @@ import numpy as np
 
 from caseway.conformance.numbering import number_of
 from caseway.conformance.search import MARKING, POSITION, Search, push
-from caseway.conformance.state_space import FINAL, Space, moves_from
+from caseway.conformance.state_space import FINAL, QUIETLY, Space, moves_from
 from caseway.conformance.wiring import SILENT, Wiring
 from caseway.kernels import Interrupted, kernel
 
@@ -38,11 +38,10 @@ def walk(
             if label == SILENT:
                 count = visit(search, count, marking, position + 1, step, label)
             else:
-                first, last = moves_from(net, space, marking, label)
+                first, last = moves_from(net, space, marking, label + QUIETLY)
                 for move in range(first, last):
                     fired, after = np.int64(space.moves[move, 0]), np.int64(space.moves[move, 1])
                     in_step = net.label[fired] == label
-                    if in_step or net.label[fired] == SILENT:
-                        count = visit(search, count, after, position + in_step, step, fired)
+                    count = visit(search, count, after, position + in_step, step, fired)
         step += 1
     return count

@@ -12,7 +12,7 @@ if TYPE_CHECKING:
 Budget = Annotated[
     int,
     Param(
-        "The most steps that the search may try for one case. A million take up to 90 MB.",
+        "The most steps that the search may try for one case. Memory grows with it.",
         min=100,
         max=100_000_000,
         unit="steps",
