@@ -7,7 +7,8 @@ from graphlib import TopologicalSorter
 
 Flow = tuple[str, str]
 Point = tuple[int, int]
-_GAP, _LANE, _MARGIN = 60, 110, 40
+_GAP, _LANE, _MARGIN = 60, 62, 80
+"""Nodes keep to the even lanes, which leaves the odd ones for flows that pass them."""
 
 
 def lay_out(
@@ -21,7 +22,7 @@ def lay_out(
     left = [*itertools.accumulate((widest[c] + _GAP for c in range(len(widest))), initial=_GAP)]
 
     def y(lane: int) -> int:
-        return _MARGIN + lane * _LANE + _LANE // 2
+        return _MARGIN + lane * _LANE
 
     def gap_before(column: int, lane: int) -> int:
         return left[column] - 18 - 6 * (lane % 5)
@@ -51,7 +52,10 @@ def _cells(nodes: list[str], flows: Sequence[Flow]) -> dict[str, Point]:
     for node in TopologicalSorter(before).static_order():
         column = max((cell[source][0] + 1 for source in before[node]), default=0)
         wanted = min((cell[source][1] for source in before[node]), default=0)
-        cell[node] = (column, next(n for n in itertools.count(wanted) if (column, n) not in taken))
+        cell[node] = (
+            column,
+            next(n for n in itertools.count(wanted, 2) if (column, n) not in taken),
+        )
         taken.add(cell[node])
     return cell
 
