@@ -8,9 +8,16 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QSplitter
+from PySide6.QtWidgets import QHeaderView, QSplitter
 
-from caseway.model.conformance import DEVIATES, FITS, UNFINISHED, Conformance, NetConformance
+from caseway.model.conformance import (
+    DEVIATES,
+    FITS,
+    UNFINISHED,
+    Conformance,
+    NetConformance,
+    TokenReplay,
+)
 from caseway.model.petri_net import PetriNet
 from caseway.wording import counted, percent
 from caseway_desktop.view import View, ViewContext
@@ -37,7 +44,15 @@ _PRECISION = (
     "Higher is better; a net that allows anything scores low."
 )
 _SCOPES = ["deviating cases", "unfinished cases", "all cases", "selected cases"]
-_WORDS = {"skipped": "skipped", "extra": "extra", "missing": "missing", "remaining": "left over"}
+_FIGURES = {
+    "skipped": "{:,} skipped",
+    "extra": "{:,} extra",
+    "unknown": "{:,} not in net",
+    "missing": "−{:,}",
+    "remaining": "+{:,}",
+}
+_KEY = "The redder, the more cases deviate there. Click to select them."
+_TOKEN_KEY = "Places count the cases that miss a token (−) or leave one (+). Click to select them."
 _MOST_UNKNOWN_DRAWN = 8
 
 
@@ -61,9 +76,7 @@ class ConformanceView(View):
         body = QSplitter(Qt.Orientation.Vertical, childrenCollapsible=False)
         if self.canvas:
             self.canvas.picked.connect(self._select_node)
-            key = ElidedLabel(
-                "The redder, the more cases deviate there. Click to select them.", "muted"
-            )
+            key = ElidedLabel(_TOKEN_KEY if isinstance(self.result, TokenReplay) else _KEY, "muted")
             body.addWidget(panel(column(row((key, 1), self.canvas.controls()), (self.canvas, 1))))
         body.addWidget(self.table)
         body.setSizes([620, 380])
@@ -103,7 +116,7 @@ class ConformanceView(View):
         self.findings = findings
         tips = {"Of all cases": "The share of the whole log's cases. Lower is better."}
         self.table.set_table(findings.table, {"Of all cases": percent}, tips)
-        self.table.grid.setColumnWidth(0, max(self.width() - 330, 240))
+        self.table.grid.horizontalHeader().setSectionResizeMode(0, QHeaderView.ResizeMode.Stretch)
         if self.canvas and findings.diagram:
             self.canvas.set_diagram(findings.diagram)
 
@@ -175,9 +188,10 @@ def _painted(
     looks: dict[Any, dict[str, Any]] = {}
     for key, numbers in at_node.items():
         own = [(result.deviations[number], int(cases[number])) for number in numbers]
-        lines = "\n".join(f"{count:,} {_WORDS.get(d.kind, 'not in net')}" for d, count in own)
+        lines = "\n".join(_FIGURES[d.kind].format(count) for d, count in own)
         looks[key] = {
-            "label" if key in net.places else "detail": lines,
+            "detail": lines,
+            "size": (52, 52) if key in net.places else None,
             "fill": ("error", 0.15 + 0.55 * (own[0][1] / cases.max()) ** 0.5),
             "outline": "error",
             "tooltip": "\n".join(f"{d.text}: {counted(count, 'case')}" for d, count in own),

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 
 import numpy as np
 import pyarrow as pa
@@ -70,6 +71,7 @@ class DottedChart(Picture):
         self._describe_event = describe_event
         self._selected: tuple[Dots, np.ndarray] | None = None
         self._layer: tuple[object, np.ndarray] | None = None
+        self._gutter = 0.0
         self._legend: list[QRectF] = []
         self._band: list[QPointF] = []
         self._panning_from: QPointF | None = None
@@ -80,6 +82,7 @@ class DottedChart(Picture):
     def set_content(self, content: Content | None, *, keep_window: bool = False) -> None:
         keep_window = keep_window and self.content is not None
         self.content, self._selected, self._layer = content, None, None
+        self._gutter = self._widest_name(content) if content else 0
         if not keep_window:
             self.fit()
         self.update()
@@ -114,17 +117,13 @@ class DottedChart(Picture):
         sight, rows = self.sight, Axis(lambda *_: self._row_ticks(content, area), str)
         ranges = (sight.left, sight.right), (sight.bottom, sight.top)
         frame = draw_axes(
-            painter, area, content.axis, ranges[0], rows, ranges[1], gutter=self._gutter(content)
+            painter, area, content.axis, ranges[0], rows, ranges[1], gutter=self._gutter
         )
         self.plot = QRectF(frame.box.toRect())
         pixels = self._pixels(content, painter.deviceTransform().m11())
         height, width = pixels.shape
         image = QImage(pixels.data, width, height, width, QImage.Format.Format_Indexed8)
-        table = [0] * 256
-        for shade, colour in enumerate(content.colours(), 1):
-            table[shade] = theme.colour(colour).rgba()
-            table[shade + _FADED] = theme.colour((colour, 0.18)).rgba()
-        image.setColorTable(table)
+        image.setColorTable(_colour_table(tuple(content.colours()), theme.current()))
         painter.drawImage(
             self.plot, image.convertToFormat(QImage.Format.Format_ARGB32_Premultiplied)
         )
@@ -244,7 +243,7 @@ class DottedChart(Picture):
         name = content.row_names[int(content.dots.row_codes[row])].as_py()
         return self.fontMetrics().elidedText(name, Qt.TextElideMode.ElideMiddle, _LONGEST_NAME)
 
-    def _gutter(self, content: Content) -> float:
+    def _widest_name(self, content: Content) -> float:
         """The same at any zoom, so that the plot does not shift under the pointer."""
         rows = np.linspace(0, len(content.dots.row_codes) - 1, 40).astype(int)
         names = (self._name_of_row(content, row) for row in rows)
@@ -278,6 +277,15 @@ class DottedChart(Picture):
             painter.drawEllipse(QPointF(box.left() + 5, box.center().y()), 4.5, 4.5)
             draw_text(painter, box.adjusted(14, 0, -10, 0), name, "muted")
         return height + 6
+
+
+@lru_cache(maxsize=4)
+def _colour_table(colours: tuple[theme.Colour, ...], _: theme.Theme) -> list[int]:
+    table = [0] * 256
+    for shade, colour in enumerate(colours, 1):
+        table[shade] = theme.colour(colour).rgba()
+        table[shade + _FADED] = theme.colour((colour, 0.18)).rgba()
+    return table
 
 
 def _within(wanted: tuple[float, ...], low: float, high: float) -> tuple[float, float]:
