@@ -100,6 +100,7 @@ def dotted_chart(folder):
             seconds(partial(bench.click, statistics.buttons[name])),
         )
     show("Explaining its slowest tenth", seconds(partial(caseway.explain, log)))
+    assert not bench.failures
     bench.close()
     application.processEvents()
 

@@ -39,11 +39,11 @@ class Groups:
         if not known[self._known].any():
             return {}
         group = self.group[known[self._known]]
-        seconds = lengths[self._known & known] / SECOND
+        lengths = np.maximum(lengths[self._known & known], 0)
         counts = np.bincount(group, minlength=self.size)
-        totals = np.where(counts > 0, np.bincount(group, seconds, self.size), np.nan)
+        totals = np.where(counts > 0, np.bincount(group, lengths, self.size) / SECOND, np.nan)
         return {
-            f"median_{name}_seconds": medians(group, seconds, self.size),
+            f"median_{name}_seconds": medians(group, lengths, self.size) / SECOND,
             f"mean_{name}_seconds": totals / np.maximum(counts, 1),
             f"total_{name}_seconds": totals,
         }
@@ -55,12 +55,10 @@ class Groups:
     def case_durations(self) -> dict[str, np.ndarray]:
         group, case = self._pairs
         timed = self.log.case_end[case] != NO_TIME
-        seconds = self.log.case_duration[case[timed]] / SECOND
-        return (
-            {"median_case_seconds": medians(group[timed], seconds, self.size)}
-            if timed.any()
-            else {}
-        )
+        if not timed.any():
+            return {}
+        lengths = np.maximum(self.log.case_duration[case[timed]], 0)
+        return {"median_case_seconds": medians(group[timed], lengths, self.size) / SECOND}
 
     def statistics(
         self,
