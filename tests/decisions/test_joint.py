@@ -1,4 +1,7 @@
+from dataclasses import replace
+
 import numpy as np
+import pyarrow as pa
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -7,6 +10,7 @@ from tests.decisions.planted import Shop, decision, inputs_of
 from tests.small_logs import log_of_rows, log_of_traces
 
 import caseway
+from caseway.model.object_log import Links
 
 pytestmark = pytest.mark.filterwarnings("ignore:No decision was found")
 
@@ -125,3 +129,41 @@ def test_a_large_log_is_judged_on_objects_that_the_search_never_saw():
 def test_degenerate_logs_have_no_decisions(log, method, tmp_path):
     assert caseway.mine_decisions(log, tmp_path / "none.dmn", method=method)["decisions"] == []
     assert caseway.read(tmp_path / "none.dmn").nodes == ()
+
+
+def test_event_attributes_decide_and_are_decided_also_from_an_earlier_event():
+    shop = Shop(6, orders=200)
+    score, urgent = shop.random.integers(0, 10, 200), shop.random.random(200) < 0.5
+    step = np.arange(800) % 4
+    log = shop.log()
+    event = np.array([int(name[1:]) for name in log.event_ids.to_pylist()])
+    attributes = {
+        name: pa.array(np.repeat(values, 4), mask=step != at).take(event)
+        for name, values, at in (
+            ("score", score, 1),
+            ("urgent", urgent, 2),
+            ("fast", urgent & (score > 3), 2),
+        )
+    }
+    model = caseway.mine_decisions(replace(log, attributes=attributes))
+    assert [node.label for node in model.decisions] == ["fast"]
+    assert inputs_of(decision(model, "fast")) == {(None, "score"), (None, "urgent")}
+    assert decision(model, "fast").findings.accuracy == 1
+
+
+def test_two_objects_of_one_type_are_told_apart_by_their_roles(tmp_path):
+    shop = Shop(7, orders=300, declared=True)
+    rating = shop.random.integers(0, 10, shop.sizes["Customer"])
+    payer = shop.random.integers(len(rating), size=300)
+    shop.static("Customer", "rating", rating)
+    shop.write(2, "terms", np.where(rating[payer] >= 5, "invoice", "prepay"))
+    log = shop.log()
+    customers, orders = (
+        np.r_[shop.customer, payer],
+        np.tile(np.arange(300), 2) + log.type_offsets[2],
+    )
+    roles = Links(orders, customers, np.repeat([0, 1], 300), ("buyer", "payer"))
+    log = replace(log, relations=roles)
+    (source,) = decision(caseway.mine_decisions(log, tmp_path / "m.dmn"), "terms").sources.values()
+    assert (source.attribute, source.owner) == ("rating", "Customer (payer)")
+    assert caseway.check_decisions(log, tmp_path / "m.dmn")["violations"] == 0

@@ -134,7 +134,12 @@ class Binder:
         With `before`, the attribute that the site writes is read as it was before.
         """
         sample = moments.take(slice(None, None, len(moments) // 5000 + 1))
-        options = [(Source(name, None), True) for kind, name in attributes if kind is None]
+        options = [
+            (Source(name, None, earlier=earlier), True)
+            for kind, name in attributes
+            if kind is None
+            for earlier in (False, True)
+        ]
         for route, reach in candidates.routes(self.reader, site, sample)[0].items():
             for kind, name in attributes:
                 if kind is not None and kind == reach.object_type:

@@ -24,6 +24,8 @@ from caseway.model.decision_model import Site, Source
 
 FEWEST_ROWS = 8
 LEAST_ACCURACY = 0.75
+_LEAST_SIMULTANEOUS_ACCURACY = 0.85
+"""Values that are entered together often go together, and no order of events says otherwise."""
 _MOST_ERRORS = 2 / 3
 """As a share of the errors made by always guessing the commonest or the previous value."""
 _FEWEST_OWNERS = 10
@@ -95,13 +97,16 @@ class _Question:
     def _convinces(self, learnt: Learnt) -> bool:
         """On all held-out rows, or on those that have every input, if they are most."""
         complete = np.all([columns.known(r.values) for r in learnt.inputs], axis=0)[learnt.held]
+        events = self.outcomes.moments.event
+        together = all(np.mean(reading.written == events) > 0.5 for reading in learnt.inputs)
+        least = _LEAST_SIMULTANEOUS_ACCURACY if together and not self.outcomes.site.routing else LEAST_ACCURACY
         for rows in (np.ones(len(complete), bool), complete):
             wrong, guessed = (
                 (~learnt.held_right[rows]).sum(),
                 self._guessing_errors(learnt.held[rows]),
             )
             is_most = rows.sum() >= max(0.4 * len(rows), FEWEST_ROWS / 2)
-            is_accurate = wrong <= (1 - LEAST_ACCURACY) * rows.sum()
+            is_accurate = wrong <= (1 - least) * rows.sum()
             if is_most and is_accurate and guessed and wrong <= _MOST_ERRORS * guessed:
                 return True
         return False

@@ -42,6 +42,8 @@ class Source:
     """The value that `any` looks for."""
     previous: bool = False
     """Read just before the event, which overwrites it."""
+    earlier: bool = False
+    """An event attribute, from the latest earlier event of the same object that has it."""
     shift_activity: str = ""
     shift: int = 0
     """Not the latest value, but the one that `shift_activity` wrote for this time, from 1."""
@@ -61,7 +63,8 @@ class Source:
     def owner(self) -> str:
         """Whose attribute it is, in words."""
         roles = [step.qualifier for step in self.route if step.qualifier]
-        return (self.object_type or "event") + (f" ({', '.join(roles)})" if roles else "")
+        owner = self.object_type or ("earlier event" if self.earlier else "event")
+        return owner + (f" ({', '.join(roles)})" if roles else "")
 
 
 @dataclass(frozen=True)

@@ -43,7 +43,7 @@ def candidates(
     readings = []
     for route, reach in whole.items():
         progress.checkpoint()
-        for sources in _sources(reader, site, route, reach):
+        for sources in _sources(reader, site, moments, route, reach):
             if (sources[0].object_type, sources[0].attribute) not in unusable:
                 readings += reader.read_along(sources, moments, reach)
     # Of attributes written together, the later column tends to follow from the earlier.
@@ -75,12 +75,15 @@ def _preference(reading: Reading, moments: Moments) -> tuple[float, ...]:
     return source.previous, gaps, age, bool(source.aggregate), len(source.route)
 
 
-def _sources(reader: Reader, site: Site, route: Route, reach: Reach) -> Iterator[list[Source]]:
+def _sources(
+    reader: Reader, site: Site, moments: Moments, route: Route, reach: Reach
+) -> Iterator[list[Source]]:
     kind = reach.object_type
     if not route:
-        for name in reader.log.attributes:
+        for name, column in reader.log.attributes.items():
             if (None, name) != (site.object_type, site.attribute):
-                yield [Source(name, None)]
+                is_absent = column.take(moments.event).null_count == len(moments)
+                yield [Source(name, None, earlier=is_absent)]
     elif not (route[-1].kind == "met" and _is_shared(reach)):
         yield [Source(COUNT, kind, route, COUNT)]
     for history in reader.log.histories_of(kind):

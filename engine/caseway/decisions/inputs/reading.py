@@ -48,7 +48,17 @@ class Timeline:
         """The row that holds each object's value at an event, or -1."""
         wanted = objects.astype(np.int64) << 32 | (2 * events + (not before))
         rows = np.searchsorted(self._keys, wanted, "right") - 1
-        return np.where(self.history.object[rows] == objects, rows, -1)
+        rows = np.where((rows >= 0) & (self.history.object[rows] == objects), rows, -1)
+        if not before and len(unseen := np.flatnonzero(rows < 0)):
+            # A route only reaches an object that exists, so its static value does too.
+            first = np.minimum(
+                np.searchsorted(self.history.object, objects[unseen]), len(self._keys) - 1
+            )
+            is_static = (self.history.object[first] == objects[unseen]) & (
+                self.history.time[first] == NO_TIME
+            )
+            rows[unseen[is_static]] = first[is_static]
+        return rows
 
     @cached_property
     def writing_activity(self) -> np.ndarray:
@@ -80,9 +90,39 @@ class Reader:
     def __init__(self, log: ObjectLog) -> None:
         self.log = log
         self.router = Router(log)
+        self._recorded: dict[str, np.ndarray] = {}
         self.timelines: dict[tuple[str | None, str], Timeline] = {
             (history.object_type, history.name): Timeline(log, history) for history in log.histories
         }
+
+    def subjects(self, moments: Moments) -> np.ndarray:
+        """The object that each row is about. For an event, the one of its objects that has the
+        fewest events: the order, not its customer."""
+        if moments.object_type is not None:
+            return moments.object
+        log = self.log
+        lengths = log.link_offsets[moments.event + 1] - log.link_offsets[moments.event]
+        objects = log.links.target[segments.rows_of(log.link_offsets, moments.event)]
+        offsets, events = (
+            segments.offsets_of(lengths),
+            log.trace_offsets[objects + 1] - log.trace_offsets[objects],
+        )
+        ranked = objects[np.lexsort((events, segments.owners(offsets)))]
+        return np.where(lengths > 0, np.append(ranked, -1)[offsets[:-1]], -1)
+
+    def _earlier_events(self, attribute: str, moments: Moments) -> np.ndarray:
+        """The latest event before each row's own in which its object had the attribute, or -1."""
+        log, objects = self.log, self.subjects(moments)
+        if attribute not in self._recorded:
+            self._recorded[attribute] = np.append(
+                -1, np.flatnonzero(columns.known(log.attributes[attribute])[log.trace_events])
+            )
+        recorded = self._recorded[attribute]
+        latest = recorded[np.searchsorted(recorded, log.trace_position(objects, moments.event)) - 1]
+        found = (objects >= 0) & (latest >= log.trace_offsets[objects])
+        events = np.full(len(moments), -1)
+        events[found] = log.trace_events[latest[found]]
+        return events
 
     def has(self, source: Source) -> bool:
         if source.object_type is None:
@@ -110,8 +150,11 @@ class Reader:
         """Sources that share an attribute and a route, whose objects are already found."""
         first, nobody = sources[0], np.full(len(moments), -1)
         if first.object_type is None:
-            values = columns.take(self.log.attributes[first.attribute], moments.event)
-            return [Reading(first, values, nobody, moments.event)]
+            events = (
+                self._earlier_events(first.attribute, moments) if first.earlier else moments.event
+            )
+            values = columns.take(self.log.attributes[first.attribute], events)
+            return [Reading(first, values, nobody, events)]
         if first.aggregate == COUNT:
             counts = np.bincount(reach.row, minlength=len(moments))
             return [Reading(first, pa.array(counts), nobody, nobody)]

@@ -119,7 +119,15 @@ class Router:
         if step.kind == "from":
             source, target = target, source
         kept = self._of_type(target, step.object_type) & _qualified(links, step.qualifier)
-        return source[kept], target[kept], log.first_event[target[kept]]
+        source, target = source[kept], target[kept]
+        since = log.first_event[target]
+        if step.kind != "event":
+            # A type that mostly predates its relations, as customers do, was always there.
+            kind, is_older = log.object_type[source], since < log.first_event[source]
+            since = np.where(
+                np.bincount(kind, is_older)[kind] > np.bincount(kind)[kind] / 2, -1, since
+            )
+        return source, target, since
 
     def _of_type(self, objects: np.ndarray, name: str) -> np.ndarray:
         return np.array([kind == name for kind in self.log.object_types])[

@@ -9,7 +9,7 @@ import pyarrow as pa
 
 from caseway.decisions.inputs.reading import Reader
 from caseway.decisions.inputs.routes import Moments
-from caseway.model import columns, segments
+from caseway.model import columns
 from caseway.model.decision_model import NEXT_ACTIVITY, NO_NEXT_ACTIVITY, Site
 from caseway.model.object_log import ObjectLog
 
@@ -116,8 +116,7 @@ def outcomes(reader: Reader, site: Site) -> Outcomes:
         values = timeline.history.values.take(rows)
     known = np.flatnonzero(columns.known(values))
     moments = Moments(events[known], objects[known], site.object_type)
-    subject = moments.object if site.object_type else _main_objects(log, moments.event)
-    return Outcomes(site, moments, columns.take(values, known), subject)
+    return Outcomes(site, moments, columns.take(values, known), reader.subjects(moments))
 
 
 def _next_activities(
@@ -133,12 +132,3 @@ def _next_activities(
     following = np.where(goes_on, np.append(done, 0)[here + 1], len(log.activities))
     names = [*log.activities, NO_NEXT_ACTIVITY]
     return events[here], objects[here], columns.text_column(following, names)
-
-
-def _main_objects(log: ObjectLog, events: np.ndarray) -> np.ndarray:
-    """Of each event's objects, the one with the fewest events: the order, not its customer."""
-    lengths = np.diff(log.link_offsets)[events]
-    objects = log.links.target[segments.rows_of(log.link_offsets, events)]
-    offsets = segments.offsets_of(lengths)
-    ranked = objects[np.lexsort((np.diff(log.trace_offsets)[objects], segments.owners(offsets)))]
-    return np.where(lengths > 0, np.append(ranked, -1)[offsets[:-1]], -1)

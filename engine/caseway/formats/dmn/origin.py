@@ -80,6 +80,7 @@ def _source(element: Any) -> Source:
         else "",
         element.get("flag") == "True" if element.get("flag") else element.get("equals"),
         element.get("previous") == "True",
+        element.get("earlier") == "True",
         element.get("shift_activity", ""),
         _shift(element),
     )

@@ -24,6 +24,7 @@ TIMESTAMP = ("timestamp", "time", "datetime")
 RELATIONS, QUALIFIERS = "Object relations", "Link qualifiers"
 """Two tables of our own, for what OCEL has and DOCEL lacks."""
 
+_USUAL = re.compile(r"\s*(eid|(event|object)[\W_]?id|activity|timestamp)\s*", re.I)
 _NOBODY = ("/", "[]", "{}", "set()", "nan", "None")
 _MEMBER = re.compile(r"""'((?:[^'\\]|\\.)*)'|"((?:[^"\\]|\\.)*)"|([^\s,;][^,;]*)""", re.S)
 
@@ -49,7 +50,7 @@ def column_named(table: RawTable, spellings: Sequence[str]) -> str | None:
 def _usual_names(row: Sequence[str]) -> int:
     """A key as the first name is enough, as a type's table may have no other column."""
     first = next(filter(None, map(str.strip, row)), "")
-    usual = sum(plain(cell) in (*EVENT_ID, *ACTIVITY, *TIMESTAMP, "objectid") for cell in row)
+    usual = sum(map(bool, map(_USUAL.fullmatch, row)))
     return usual + 2 * bool(re.search(r"(ID|Id|(^|[\W_])id)$", first))
 
 

@@ -54,10 +54,12 @@ def _entry(draft: Draft, element: Any, is_event: bool) -> None:
         draft.add_object(name, kind)
     links = draft.links if is_event else draft.relations
     for group in element:
+        if not group.tag.endswith("attributes"):
+            links += [(name, link.get("object-id"), link.get("qualifier")) for link in group]
+            continue
         for child in group:
-            if (attribute := child.get("name")) is None:
-                links.append((name, child.get("object-id"), child.get("qualifier")))
-            elif is_event:
+            attribute = child.get("name", "")
+            if is_event:
                 draft.event_values[attribute].append((name, child.text))
             else:
                 draft.changes[kind, attribute].append((name, child.get("time"), child.text))
