@@ -1,5 +1,6 @@
 """Holding a log against a prescribed decision model."""
 
+import math
 import re
 from collections.abc import Sequence
 from dataclasses import replace
@@ -187,7 +188,7 @@ def _agrees(expected: Any, logged: Any) -> bool:
         return expected is logged
     is_number = isinstance(logged, int | float) and not isinstance(logged, bool)
     if isinstance(expected, Decimal) and is_number:
-        return bool(abs(float(expected) - logged) <= tolerance(logged))
+        return math.isfinite(logged) and bool(abs(float(expected) - logged) <= tolerance(logged))
     if isinstance(expected, str) and is_number and (band := _BAND.fullmatch(expected)):
         return float(band[1]) <= logged <= float(band[2])
     kind = {bool: "boolean", str: "string", Decimal: "number"}.get(

@@ -99,7 +99,11 @@ class _Question:
         complete = np.all([columns.known(r.values) for r in learnt.inputs], axis=0)[learnt.held]
         events = self.outcomes.moments.event
         together = all(np.mean(reading.written == events) > 0.5 for reading in learnt.inputs)
-        least = _LEAST_SIMULTANEOUS_ACCURACY if together and not self.outcomes.site.routing else LEAST_ACCURACY
+        least = (
+            _LEAST_SIMULTANEOUS_ACCURACY
+            if together and not self.outcomes.site.routing
+            else LEAST_ACCURACY
+        )
         for rows in (np.ones(len(complete), bool), complete):
             wrong, guessed = (
                 (~learnt.held_right[rows]).sum(),

@@ -12,6 +12,13 @@ from caseway.model.times import NO_TIME
 _RESOURCES = ("resource", "org:resource", "ocel:resource")
 
 
+def usual_type(log: ObjectLog) -> str:
+    """The type with the most objects that have events."""
+    if not len(log.links):
+        raise CasewayError("No event has an object, so there is nothing to make cases of.")
+    return log.object_types[np.bincount(log.object_type[log.first_event >= 0]).argmax()]
+
+
 def flatten(log: ObjectLog, object_type: str) -> EventLog:
     """An event of several such objects is in each of their cases.
 

@@ -5,7 +5,6 @@ from typing import TYPE_CHECKING, Annotated
 
 from caseway import progress
 from caseway.actions import Param, Seed, action
-from caseway.errors import CasewayError
 
 if TYPE_CHECKING:
     from caseway.model.event_log import EventLog
@@ -55,10 +54,8 @@ def flatten(
     """Make an ordinary event log with a case for each object of one type."""
     from caseway.exploration import flattening
 
-    if not log.object_types:
-        raise CasewayError("The log has no objects to make cases of.")
     if object_type is None:
-        object_type = log.object_types[(log.type_offsets[1:] - log.type_offsets[:-1]).argmax()]
+        object_type = flattening.usual_type(log)
         progress.resolve(object_type=object_type)
     return flattening.flatten(log, object_type)
 

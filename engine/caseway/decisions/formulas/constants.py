@@ -101,6 +101,8 @@ def _plainest(
         ratios = (target[used] + np.array([[-step / 2], [0], [step / 2]])) / values[0, used]
         estimates += list(np.median(ratios, axis=1)[:, None])
     factors = np.unique(np.vstack([factors, *map(_snapped, estimates)]), axis=0)
+    # A term too small to move the result by a step would only tip the rounding.
+    factors = factors[(np.abs(factors) * np.ptp(values, axis=1) > step / 2).all(axis=1)]
     rest = target - factors @ values
     factors = factors[spread(rest - np.median(rest, axis=1, keepdims=True)) <= step * 0.6]
     found = [

@@ -83,9 +83,12 @@ class Formula:
             elif size != 1:
                 text = f"{literal(size)} {times} {text}"
             parts.append((factor < 0, text))
-        if self.constant:
-            parts.append((self.constant < 0, literal(abs(self.constant))))
         parts.sort(key=lambda part: part[0])
+        if self.constant:
+            leads = parts[0][0] and self.constant > 0
+            parts.insert(
+                0 if leads else len(parts), (self.constant < 0, literal(abs(self.constant)))
+            )
         signed = "".join(f" {'-' if negative else '+'} {text}" for negative, text in parts)
         return "-" * parts[0][0] + signed[3:]
 

@@ -71,9 +71,9 @@ class Feature:
 
 
 def numbers(column: pa.Array) -> np.ndarray:
-    """A number column as floats, with NaN for what is missing or infinite."""
+    """A number column as floats, with NaN for what is missing or too large to compute with."""
     values = column.to_numpy(zero_copy_only=False).astype(np.float64)
-    return np.where(np.isinf(values), np.nan, values)
+    return np.where(np.abs(values) < 1e100, values, np.nan)
 
 
 @dataclass(frozen=True, eq=False)

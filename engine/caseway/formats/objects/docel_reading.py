@@ -85,7 +85,10 @@ class _Reading:
             if name not in changing:
                 self._add_objects(name, table)
         for name in list(self.open):
-            if docel.is_listing(texts(self.events, name)).any():
+            cells = texts(self.events, name)
+            lists = cells.filter(docel.is_listing(cells))
+            # A list of bare numbers is more likely an attribute, such as quantities.
+            if pc.any(pc.match_substring_regex(lists, r"[\pL'\"]")).as_py():
                 self._type_of_column(name)
         for name, column in changing.items():
             self._add_changes(tables[name], column)
