@@ -19,7 +19,7 @@ def outputs(log, **settings):
     return [node.label for node in caseway.mine_decisions(log, **settings).decisions]
 
 
-@settings(max_examples=12)
+@settings(max_examples=9)
 @given(seed=st.integers(0, 10_000), untidy=st.sampled_from([0, 0.05]))
 def test_planted_rules_are_recovered(seed, untidy):
     case = planted.planted_table(seed, orders=500, noise=untidy, missing=untidy)

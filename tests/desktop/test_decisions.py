@@ -1,10 +1,13 @@
 import json
 
 import numpy as np
+import pytest
 from PySide6.QtTest import QTest
 from tests.small_logs import log_of_traces
 
 import caseway
+
+pytestmark = pytest.mark.filterwarnings("ignore::caseway.CasewayWarning")
 
 
 def click_node(bench, canvas, key):
