@@ -27,6 +27,9 @@ def main(arguments: Sequence[str] | None = None) -> int:
     from PySide6.QtCore import QSettings
     from PySide6.QtWidgets import QApplication
 
+    from caseway_desktop import error_log
+
+    sys.excepthook = lambda _kind, error, _trace: error_log.record(error)
     application = QApplication(sys.argv[:1])
     application.setApplicationName("Caseway")
     window = open_window(QSettings("Caseway", "Caseway"))

@@ -27,6 +27,7 @@ class Filtering(QObject):
         self._stacks: dict[int, FilterStack] = {}
         self._is_storing = False
         workspace.current_changed.connect(self._follow_current)
+        workspace.emptied.connect(self._forget)
 
     def add(self, log: Item, step: Step) -> None:
         self._workspace.set_current(log.id)
@@ -47,6 +48,11 @@ class Filtering(QObject):
     def redo(self) -> None:
         if self.stack:
             self.stack.redo()
+
+    def _forget(self) -> None:
+        for stack in self._stacks.values():
+            self._jobs.cancel(self, id(stack))
+        self._stacks.clear()
 
     def _follow_current(self) -> None:
         if self._is_storing:

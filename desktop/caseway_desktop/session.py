@@ -12,8 +12,9 @@ from caseway import formats
 from caseway.actions import Action, all_actions
 from caseway.actions.steps import Step
 from caseway.formats.atomic import replacing
+from caseway.formats.projects import is_project
 from caseway.model.artifact import Artifact
-from caseway.workspace.recipe import Outcome, Recipe
+from caseway.workspace.recipe import Outcome, Recipe, name_for
 from caseway.workspace.workspace import Item, Workspace
 from caseway_desktop.filtering import Filtering
 from caseway_desktop.jobs.runner import Job, Jobs
@@ -56,6 +57,13 @@ class Session(QObject):
         listed: Any = self.settings.value("recent", [], list)
         return [Path(path) for path in listed]
 
+    def remember(self, path: Path) -> None:
+        """Projects and other files are counted apart, so that neither pushes the other out."""
+        recent = list(dict.fromkeys([path.absolute(), *self.recent_files]))
+        projects = [each for each in recent if is_project(each)][:_RECENT_FILES]
+        files = [each for each in recent if not is_project(each)][:_RECENT_FILES]
+        self.settings.setValue("recent", list(map(str, projects + files)))
+
     def announce_failure(self, job: Job) -> None:
         self.announced.emit(Message(job.explanation, "error"))
 
@@ -71,9 +79,8 @@ class Session(QObject):
         recipe = Recipe.reading(path, options or {})
 
         def add(outcome: Outcome) -> None:
-            recent = dict.fromkeys(map(str, [recipe.parameters["path"], *self.recent_files]))
-            self.settings.setValue("recent", list(recent)[:_RECENT_FILES])
-            self._add(Path(path.name.removesuffix(".gz")).stem, outcome, then)
+            self.remember(path)
+            self._add(name_for(path), outcome, then)
 
         return self.jobs.start(
             recipe.follow, (), then=add, on_error=on_error, title=f"Open {path.name}", isolated=True
@@ -162,7 +169,11 @@ class Session(QObject):
             text = "\n".join([f"Saved {path}", *warnings])
             self.announced.emit(Message(text, "warning" if warnings else "info"))
 
-        job = self.jobs.start(work, then=done, title=f"Export {path.name}")
+        def failed(job: Job) -> None:
+            again = ("Try again", partial(self.write, path, writer))
+            self.announced.emit(Message(job.explanation, "error", [again]))
+
+        job = self.jobs.start(work, then=done, on_error=failed, title=f"Export {path.name}")
         return job
 
     def _add(

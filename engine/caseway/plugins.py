@@ -5,6 +5,9 @@ import importlib.metadata
 import pkgutil
 from collections.abc import Iterator
 from types import ModuleType
+from typing import Any
+
+from caseway.errors import CasewayError
 
 
 def entry_point_modules(group: str) -> Iterator[ModuleType]:
@@ -13,6 +16,13 @@ def entry_point_modules(group: str) -> Iterator[ModuleType]:
         module = entry_point.load()
         yield module
         yield from _children(module, only_packages=False)
+
+
+def provided(group: str, name: str) -> Any:
+    """What one entry point names. It is imported only now."""
+    for entry_point in importlib.metadata.entry_points(group=group, name=name):
+        return entry_point.load()
+    raise CasewayError(f"The plug-in “{name}” is not installed. Install Caseway again.")
 
 
 def subpackages(package: ModuleType) -> Iterator[ModuleType]:

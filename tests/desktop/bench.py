@@ -1,5 +1,7 @@
 """Drives a window as a user would."""
 
+import os
+
 from PySide6.QtCore import QMimeData, QPoint, QSettings, Qt, QUrl
 from PySide6.QtGui import QDragEnterEvent, QDropEvent
 from PySide6.QtTest import QTest
@@ -14,6 +16,7 @@ from caseway_desktop.shell.window import MainWindow
 class Bench:
     def __init__(self, folder, make_window=MainWindow):
         self.folder = folder
+        os.environ["CASEWAY_PRIVATE_FOLDER"] = str(folder / "private")
         self.settings = QSettings(str(folder / "settings.ini"), QSettings.Format.IniFormat)
         self.window = make_window(self.settings)
         self.window.show()
@@ -81,5 +84,6 @@ class Bench:
         self.window.grab().save(str(path))
 
     def close(self):
+        self.window.projects.discard()
         self.window.close()
         QApplication.processEvents()

@@ -15,6 +15,10 @@ from caseway_desktop.jobs import channel
 _PROGRESS_INTERVAL = 0.05
 
 
+class ChildFault(RuntimeError):
+    """A fault in a child. Its note says where, and holds none of the fault's message."""
+
+
 class _Relay(progress.Monitor):
     def __init__(self, connection: Any) -> None:
         super().__init__()
@@ -58,6 +62,6 @@ def _answer(connection: Any) -> None:
         relay.send("raised", MemoryError())
     except Exception as error:
         # Its class may come from a library that the window must not import.
-        failure = RuntimeError(f"{type(error).__name__}: {error}")
-        failure.add_note(traceback.format_exc())
+        failure = ChildFault(f"{type(error).__name__}: {error}")
+        failure.add_note("".join([*traceback.format_tb(error.__traceback__), type(error).__name__]))
         relay.send("raised", failure)

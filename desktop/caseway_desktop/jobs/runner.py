@@ -2,7 +2,6 @@
 
 import enum
 import time
-import traceback
 from collections.abc import Callable, Hashable
 from functools import partial
 from typing import Any
@@ -12,6 +11,7 @@ from PySide6.QtCore import QObject, QThread, Signal
 
 from caseway import progress
 from caseway.errors import Cancelled, CasewayError
+from caseway_desktop import error_log
 from caseway_desktop.jobs.pool import ChildPool
 
 _ENGINE_PRELOAD = ("caseway.workspace.recipe", "caseway.model.event_log", "pandas")
@@ -155,6 +155,6 @@ class Jobs(QObject):
         if job.state is State.DONE and then:
             then(result)
         elif job.state is State.FAILED:
-            if not isinstance(job.error, CasewayError):
-                traceback.print_exception(job.error)
+            if job.error and not isinstance(job.error, CasewayError):
+                error_log.record(job.error)
             (on_error or self.failed.emit)(job)

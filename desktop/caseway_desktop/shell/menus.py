@@ -35,6 +35,7 @@ def _commands(window: "MainWindow") -> dict[str, list[Command]]:
 
     return {
         "&File": [
+            Command("New project", window.projects.new, "Ctrl+N"),
             Command("Open…", window.choose_files, "Ctrl+O"),
             Command("Open folder…", window.choose_folder, "Ctrl+Shift+O"),
             Command(
@@ -48,6 +49,8 @@ def _commands(window: "MainWindow") -> dict[str, list[Command]]:
                 "Ctrl+I",
                 lambda: importing.has_settings(workspace.current),
             ),
+            Command("Save project", window.projects.save, "Ctrl+S"),
+            Command("Save project as…", window.projects.save_as, "Ctrl+Shift+S"),
             Command("Export…", window.export_current, "Ctrl+E", window.can_export),
             Command("Quit", window.close, "Ctrl+Q"),
         ],
@@ -84,7 +87,7 @@ def build_menus(window: "MainWindow") -> dict[str, QAction]:
     for title, commands in _commands(window).items():
         menu = window.menuBar().addMenu(title)
         for command in commands:
-            entry = entries[command.text] = menu.addAction(command.text, command.run)
+            entry = entries[command.text] = menu.addAction(command.text, partial(_run, command))
             entry.setShortcut(command.shortcut)
             conditions.append((entry, command.enabled))
         if title == "&Settings":
@@ -101,6 +104,11 @@ def build_menus(window: "MainWindow") -> dict[str, QAction]:
     window.session.filtering.changed.connect(refresh)
     refresh()
     return entries
+
+
+def _run(command: Command) -> None:
+    # Qt would pass its `checked` flag to a function that has an optional argument.
+    command.run()
 
 
 def _setting(

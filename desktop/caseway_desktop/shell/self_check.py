@@ -34,6 +34,7 @@ def self_check(window: MainWindow) -> int:
     for title in titles:
         window.views.raise_view(title)
         settle(window)
+    window.projects.discard()
     window.close()
     print(f"Failed: {problems}" if problems or not titles else f"Showed {', '.join(titles)}.")
     return int(bool(problems or not titles))

@@ -9,10 +9,11 @@ from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QFrame, QWidget
 
 from caseway.actions import all_actions
+from caseway.formats.projects import is_project
 from caseway_desktop.session import Session
 from caseway_desktop.widgets.controls import button, clear, column, label, panel, row
 
-_LONGEST_NAME = 44
+_LONGEST_NAME = 28
 
 
 class StartScreen(QWidget):
@@ -26,7 +27,10 @@ class StartScreen(QWidget):
         self._session, self._open_paths = session, open_paths
         prompts = [
             label("Drop a file or a folder here", "heading"),
-            label("An event log, an object-centric log, a Petri net or a DMN model", "muted"),
+            label(
+                "A project, an event log, an object-centric log, a Petri net or a DMN model",
+                "muted",
+            ),
         ]
         for prompt in prompts:
             prompt.setAlignment(Qt.AlignmentFlag.AlignCenter)
@@ -40,22 +44,26 @@ class StartScreen(QWidget):
             action.name: button(action.sample, partial(session.run, action), "link", action.help)
             for action in offered
         }
-        self._recent = column(spacing=0)
+        self._recent, self._projects = column(spacing=0), column(spacing=0)
         lists = row(
             (column(label("Try a sample", "section"), *self.samples.values(), None, spacing=2), 1),
-            (column(label("Recent", "section"), self._recent, None, spacing=2), 1),
+            (column(label("Recent projects", "section"), self._projects, None, spacing=2), 1),
+            (column(label("Recent files", "section"), self._recent, None, spacing=2), 1),
         )
         promise = label("Process mining on your own computer. Nothing leaves it.", "muted")
         content = panel(column(column(label("Caseway", "title"), promise), zone, lists, spacing=22))
-        content.setFixedWidth(680)
+        content.setFixedWidth(760)
         self.setLayout(column(None, row(None, content, None), None))
 
     def showEvent(self, event: QShowEvent) -> None:
         clear(self._recent)
+        clear(self._projects)
         for path in self._session.recent_files:
             name = path.name if len(path.name) <= _LONGEST_NAME else f"{path.name[:_LONGEST_NAME]}…"
-            self._recent.addWidget(
+            (self._projects if is_project(path) else self._recent).addWidget(
                 button(name, partial(self._open_paths, [path]), "link", str(path))
             )
         if not self._recent.count():
-            self._recent.addWidget(label("Files that you open will be listed here.", "muted"))
+            self._recent.addWidget(label("None yet.", "muted"))
+        if not self._projects.count():
+            self._projects.addWidget(label("None yet.", "muted"))

@@ -1,13 +1,15 @@
 """The dockable views. Each kind of view has one dock, which follows the current item."""
 
+from collections.abc import Mapping
 from typing import Any
 
 import PySide6QtAds as ads
 from PySide6.QtCore import QByteArray, Qt, QTimer
 from PySide6.QtGui import QShowEvent
-from PySide6.QtWidgets import QWidget
+from PySide6.QtWidgets import QApplication, QWidget
 
 from caseway.workspace.filter_stack import is_filtered
+from caseway.workspace.pins import plain_settings
 from caseway.workspace.workspace import Item
 from caseway_desktop.session import Session
 from caseway_desktop.view import View, ViewContext, all_views
@@ -22,7 +24,8 @@ class _Slot(QWidget):
         self.kind, self._session = kind, session
         self.view: View | None = None
         self.item: Item | None = None
-        self._settings: dict[int, dict[str, Any]] = {}
+        self.settings: dict[int, dict[str, Any]] = {}
+        session.workspace.emptied.connect(self.settings.clear)
         self._selection_is_stale = False
         self._content = column()
         self.setLayout(self._content)
@@ -37,7 +40,7 @@ class _Slot(QWidget):
             and item.parent in (self.item.id, self.item.parent)
         ):
             # A log that has just been filtered is looked at as it was before.
-            self._settings.setdefault(item.id, dict(self._settings.get(self.item.id, {})))
+            self.settings.setdefault(item.id, dict(self.settings.get(self.item.id, {})))
         self.item, self.view = item, None
         clear(self._content)
         self._refresh_soon()
@@ -57,7 +60,7 @@ class _Slot(QWidget):
         if not self.item or not self.isVisible():
             return
         if self.view is None:
-            settings = self._settings.setdefault(self.item.id, {})
+            settings = self.settings.setdefault(self.item.id, {})
             self.view = self.kind(ViewContext(self._session, self.item, settings))
             self.view.refused.connect(self._show_refusal)
             self._content.addWidget(self.view)
@@ -112,6 +115,27 @@ class ViewArea(QWidget):
     def view(self, title: str) -> View | None:
         """The open view with this title, if it has been built."""
         return next((s.view for s in self._docks if s.item and s.kind.title == title), None)
+
+    def front_view(self) -> View | None:
+        """The view that has the keyboard, or else the first that is showing."""
+        shown = [slot.view for slot in self._docks if slot.view and slot.isVisible()]
+        focus = QApplication.focusWidget()
+        return next((v for v in shown if focus and v.isAncestorOf(focus)), next(iter(shown), None))
+
+    def view_settings(self) -> dict[tuple[str, int], dict[str, Any]]:
+        """What the user chose in each view, by its title and the item's id."""
+        return {
+            (slot.kind.title, item): plain_settings(settings)
+            for slot in self._docks
+            for item, settings in slot.settings.items()
+            if settings and item in self._workspace.items
+        }
+
+    def restore_view_settings(self, saved: Mapping[tuple[str, int], Mapping[str, Any]]) -> None:
+        for (title, item), settings in saved.items():
+            for slot in self._docks:
+                if slot.kind.title == title:
+                    slot.settings[item] = dict(settings)
 
     def raise_view(self, title: str) -> None:
         for slot, dock in self._docks.items():

@@ -1,11 +1,12 @@
 """The main window: it puts the panels together and takes the files that are dropped on it."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from functools import partial
 from importlib import resources
 from pathlib import Path
 from typing import Any
 
-from PySide6.QtCore import QSettings, Qt
+from PySide6.QtCore import QByteArray, QSettings, Qt, QTimer
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QGuiApplication, QIcon
 from PySide6.QtWidgets import (
     QFileDialog,
@@ -19,6 +20,7 @@ from caseway import formats
 from caseway.actions import Action
 from caseway.actions.steps import is_step
 from caseway.formats.declaration import FOLDER, Format
+from caseway.formats.projects import is_project
 from caseway_desktop import theme
 from caseway_desktop.session import Message, Session
 from caseway_desktop.shell import importing
@@ -27,6 +29,7 @@ from caseway_desktop.shell.bars import MessageBar, SelectionBar
 from caseway_desktop.shell.filter_panel import FilterPanel
 from caseway_desktop.shell.job_list import JobList
 from caseway_desktop.shell.menus import build_menus
+from caseway_desktop.shell.projects import Projects
 from caseway_desktop.shell.start_screen import StartScreen
 from caseway_desktop.shell.view_area import ViewArea
 from caseway_desktop.shell.workspace_panel import WorkspacePanel
@@ -70,6 +73,7 @@ class MainWindow(QMainWindow):
         self.setCentralWidget(
             panel(column(self.messages, (self._pages, 1), self.job_list, spacing=0))
         )
+        self.projects = Projects(self)
         self.commands = build_menus(self)
         for text in ("Rename", "Export…", "Remove from workspace"):
             self.workspace_panel.tree.addAction(self.commands[text])
@@ -85,13 +89,17 @@ class MainWindow(QMainWindow):
         theme.apply(theme.THEMES.get(chosen, theme.DARK if is_dark else theme.LIGHT))
 
     def open_paths(self, paths: Sequence[Path]) -> None:
-        if paths:
-            importing.open_paths(self, self.session, paths)
+        others = [path for path in paths if not is_project(path)]
+        open_others = partial(importing.open_paths, self, self.session, others)
+        if project := next(filter(is_project, paths), None):
+            self.projects.open(project, then=open_others)
+        else:
+            open_others()
 
     def choose_files(self) -> None:
         kinds = _file_kinds(formats.readable_formats())
         suffixes = list(dict.fromkeys(suffix for each in kinds.values() for suffix in each))
-        filters = f"{name_filter('Logs and models', suffixes)};;All files (*)"
+        filters = f"{name_filter('Projects, logs and models', suffixes)};;All files (*)"
         chosen, _ = QFileDialog.getOpenFileNames(self, "Open", "", filters)
         self.open_paths([Path(path) for path in chosen])
 
@@ -140,6 +148,23 @@ class MainWindow(QMainWindow):
         self._bench.setSizes([left, self.width() - left - right, right])
         self.views.restore_layout()
 
+    def project_layout(self) -> dict[str, Any]:
+        front = self.views.front_view()
+        return {
+            "panels": tuple(self._bench.sizes()),
+            "docks": bytes(self.views.layout_state().data()),
+            "front": front.title if front else "",
+            "settings": self.views.view_settings(),
+        }
+
+    def restore_project_layout(self, layout: Mapping[str, Any]) -> None:
+        if layout:
+            self.views.restore_view_settings(layout["settings"])
+            if all(layout["panels"]):
+                self._bench.setSizes(list(layout["panels"]))
+            self.views.restore_layout(QByteArray(layout["docks"]))
+            self.views.raise_view(layout["front"])
+
     def dragEnterEvent(self, event: QDragEnterEvent) -> None:
         if any(url.isLocalFile() for url in event.mimeData().urls()):
             event.setDropAction(Qt.DropAction.CopyAction)
@@ -153,11 +178,17 @@ class MainWindow(QMainWindow):
         self.open_paths([Path(url.toLocalFile()) for url in urls if url.isLocalFile()])
 
     def closeEvent(self, event: QCloseEvent) -> None:
+        if self.projects.is_modified:
+            event.ignore()
+            # Qt drops a close that is asked for while it is still handling this one.
+            self.projects.after_asking(lambda: QTimer.singleShot(0, self, self.close))
+            return
         settings = self.session.settings
         settings.setValue("layout/window", self.saveGeometry())
         settings.setValue("layout/panels", self._bench.saveState())
         settings.setValue("layout/views", self.views.layout_state())
         self.session.jobs.shut_down()
+        self.projects.shut_down()
         # Floating views are windows of their own, and would keep the program alive.
         self.session.workspace.set_current(None)
 

@@ -61,6 +61,7 @@ class Action:
     sample: str
     result_name: str
     preview: Callable[..., Any] | None
+    opener: Callable[..., Any] | None
 
     @property
     def name(self) -> str:
@@ -109,7 +110,9 @@ class Action:
         # Checked before reading, which can take a while.
         values = checked_values(self.parameters, keywords)
         with progress.monitored(progress.current()):
-            inputs = _loaded([given[name] for name in names[:-1]], options)
+            sources = [given[name] for name in names[:-1]]
+            opener = self.opener
+            inputs = [opener(s, options) for s in sources] if opener else _loaded(sources, options)
             result = self.run(inputs, values)
             if given.get("output") is not None:
                 formats.write(result, given["output"])
@@ -157,6 +160,7 @@ def action(
     sample: str = "",
     result_name: str = "",
     preview: Callable[..., Any] | None = None,
+    opener: Callable[..., Any] | None = None,
 ) -> Callable[[Callable[..., Any]], Action]:
     """Declare a function as an action. Its docstring is its help.
 
@@ -170,6 +174,7 @@ def action(
     sample: for an action without inputs, its label among the start screen's samples.
     result_name: what the workspace calls the result; `{0}` is the first input's name.
     preview: given the inputs and all values, a small Arrow table that the form shows.
+    opener: given a script's argument and the import options, the input that it stands for.
     """
 
     def declare(function: Callable[..., Any]) -> Action:
@@ -190,6 +195,7 @@ def action(
             sample,
             result_name or sample or title,
             preview,
+            opener,
         )
 
     return declare

@@ -7,10 +7,18 @@ from typing import Any
 
 from caseway import formats, progress
 from caseway.actions import Action, all_actions
+from caseway.errors import CasewayError
 from caseway.model.artifact import Artifact
 from caseway.parameters import checked_values
 
 READ = "read"
+GIVEN = "given"
+"""The action of an item that came without its source, as in a shared project."""
+
+
+def name_for(path: Path) -> str:
+    """What the workspace calls the content of a file."""
+    return Path(path.name.removesuffix(".gz")).stem
 
 
 @dataclass(frozen=True)
@@ -32,12 +40,27 @@ class Recipe:
         settings = checked_values(formats.IMPORT_PARAMETERS, options)
         return cls(READ, (), {"path": path.absolute(), **settings})
 
+    def up_to_date(self) -> "Recipe":
+        """A saved recipe with the parameters that its action has now, new ones at their default."""
+        if self.action == READ:
+            declared, kept = formats.IMPORT_PARAMETERS, {"path": Path(self.parameters["path"])}
+        elif self.action in all_actions():
+            declared, kept = all_actions()[self.action].parameters, {}
+        else:
+            return self
+        values = {
+            p.name: self.parameters.get(p.name, None if p.required else p.default) for p in declared
+        }
+        return replace(self, parameters=kept | values)
+
     def follow(self, inputs: Sequence[Artifact]) -> "Outcome":
         """Make the artifact."""
         with progress.monitored(progress.current()) as monitor:
             with progress.collecting_warnings() as warnings:
                 if self.action == READ:
                     artifact = formats.read(**self.parameters)
+                elif self.action not in all_actions():
+                    raise CasewayError(f"The action {self.action} is not installed.")
                 else:
                     artifact = all_actions()[self.action].run(inputs, self.parameters)
             return Outcome(artifact, replace(self, resolved=dict(monitor.resolved)), (*warnings,))
@@ -48,6 +71,9 @@ class Recipe:
             yield "Read from", self.parameters["path"].name
             yield "In", str(self.parameters["path"].parent)
             shown = [p for p in formats.IMPORT_PARAMETERS if self.parameters[p.name] != p.default]
+        elif self.action not in all_actions():
+            yield ("Source", "not included") if self.action == GIVEN else ("Made by", self.action)
+            return
         else:
             action = all_actions()[self.action]
             yield "Made by", action.title

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 from caseway.actions import Action
 from caseway.workspace.observable import Notice
+from caseway.workspace.pins import Pin
 from caseway.workspace.recipe import Outcome, Recipe
 
 if TYPE_CHECKING:
@@ -48,6 +49,12 @@ class Workspace:
         self.items_changed: Notice[[]] = Notice()
         self.current_changed: Notice[[]] = Notice()
         self.selection_changed: Notice[[]] = Notice()
+        self.title = self.notes = ""
+        self.writing_changed: Notice[[]] = Notice()
+        """The pins, the report's title or the notes are different."""
+        self.emptied: Notice[[]] = Notice()
+        """Sent before another project comes in, whose items use the same ids."""
+        self._pins: tuple[Pin, ...] = ()
         self._current: int | None = None
         self._removed: list[list[Item]] = []
         self._ids = itertools.count(1)
@@ -65,6 +72,33 @@ class Workspace:
         self.selection = selection
         self.selection_changed.send()
 
+    @property
+    def pins(self) -> tuple[Pin, ...]:
+        """A removed item's pins are out of sight until the removal is undone."""
+        return tuple(pin for pin in self._pins if pin.item is None or pin.item in self.items)
+
+    def set_pins(self, pins: Sequence[Pin]) -> None:
+        hidden = set(self._pins) - set(self.pins)
+        self._pins = (*pins, *(pin for pin in self._pins if pin in hidden))
+        self.writing_changed.send()
+
+    def write(self, *, title: str | None = None, notes: str | None = None) -> None:
+        self.title = self.title if title is None else title
+        self.notes = self.notes if notes is None else notes
+        self.writing_changed.send()
+
+    def start_over(
+        self, items: Sequence[Item], pins: tuple[Pin, ...], title: str, notes: str
+    ) -> None:
+        self.select(None)
+        self.items, self._removed, self._current = {}, [], None
+        self.current_changed.send()
+        self.emptied.send()
+        self.items, self._pins = {item.id: item for item in items}, pins
+        self._ids = itertools.count(max(self.items, default=0) + 1)
+        self.items_changed.send()
+        self.write(title=title, notes=notes)
+
     def add(self, name: str, outcome: Outcome) -> Item:
         """Add a result and make it current."""
         taken = {item.name for item in self.items.values()}
@@ -77,10 +111,13 @@ class Workspace:
         return item
 
     def revise(self, item_id: int, outcome: Outcome) -> Item:
-        """Put a new result in an item's place. If anything was made from it, add one beside."""
+        """Put a new result in an item's place. If it is pinned or built on, add one beside."""
         old = self.items[item_id]
-        if self._dependants(item_id) or any(
-            item_id in item.recipe.inputs for group in self._removed for item in group
+        is_pinned = any(pin.item == item_id for pin in self._pins)
+        if (
+            is_pinned
+            or self._dependants(item_id)
+            or any(item_id in item.recipe.inputs for group in self._removed for item in group)
         ):
             return self.add(old.name, outcome)
         item = Item(old.id, old.name, outcome.artifact, outcome.recipe, outcome.warnings)

@@ -1,0 +1,97 @@
+"""A workspace at one moment, which is what a `.caseway` file holds."""
+
+import os
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from typing import Any, ClassVar
+
+from caseway import formats
+from caseway.errors import CasewayError
+from caseway.formats.projects import is_project
+from caseway.model.artifact import Artifact
+from caseway.wording import counted
+from caseway.workspace.pins import Pin
+from caseway.workspace.recipe import GIVEN, Outcome, Recipe, name_for
+from caseway.workspace.workspace import Item, Workspace
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class NotStored(Artifact):
+    """Stands in for a plug-in's result that was not plain data. Its recipe is kept."""
+
+    kind: ClassVar[str] = "result that was not stored"
+
+    def summary(self) -> dict[str, Any]:
+        return {}
+
+    def caption(self) -> str:
+        return "Not stored: run it again"
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Project(Artifact):
+    kind: ClassVar[str] = "project"
+
+    items: tuple[Item, ...] = ()
+    pins: tuple[Pin, ...] = ()
+    title: str = ""
+    """The title of its report."""
+    notes: str = ""
+    current: int | None = None
+    layout: Mapping[str, Any] = field(default_factory=dict)
+    """The window's own state."""
+
+    @classmethod
+    def of(cls, workspace: Workspace, layout: Mapping[str, Any] | None = None) -> "Project":
+        items, current = tuple(workspace.items.values()), workspace.current
+        texts = workspace.title, workspace.notes
+        return cls(items, workspace.pins, *texts, current.id if current else None, layout or {})
+
+    def restore(self, workspace: Workspace | None = None) -> Workspace:
+        """Put it in place of all that a workspace holds, by default a new one."""
+        workspace = workspace or Workspace()
+        workspace.start_over(self.items, self.pins, self.title, self.notes)
+        workspace.set_current(self.current)
+        return workspace
+
+    def __getitem__(self, name: str) -> Any:
+        """An item's artifact, by the item's name."""
+        return {item.name: item.artifact for item in self.items}[name]
+
+    def summary(self) -> dict[str, Any]:
+        items = [
+            {"name": item.name, "kind": item.artifact.kind, "holds": item.artifact.caption()}
+            for item in self.items
+        ]
+        return {"items": items, "pins": len(self.pins)}
+
+    def caption(self) -> str:
+        return f"{counted(len(self.items), 'item')} · {counted(len(self.pins), 'pin')}"
+
+
+def as_project(source: Any, options: Mapping[str, Any]) -> Project:
+    """A project as it is, and any other file or artifact as a project of one item."""
+    if isinstance(source, Project):
+        return source
+    workspace = Workspace()
+    if isinstance(source, Artifact):
+        workspace.add(source.kind.capitalize(), Outcome(source, Recipe(GIVEN, (), {})))
+        return Project.of(workspace)
+    path, *more = map(Path, [source] if isinstance(source, str | os.PathLike) else source)
+    if is_project(path):
+        if more or options:
+            raise CasewayError(
+                f"{path.name} is a project, which takes no import options and no further files. "
+                "To replace its source, use `caseway replay --source FILE`."
+            )
+        return formats.read(path)
+    recipe = Recipe.reading(path, {**options, "append": (*more, *options.get("append", ()))})
+    workspace.add(name_for(path), recipe.follow(()))
+    return Project.of(workspace)
+
+
+def titled(project: Project, title: str | None) -> Project:
+    if not (project.items or project.pins):
+        raise CasewayError("The project is empty, so there is nothing to report.")
+    return replace(project, title=title or project.title)

@@ -1,0 +1,134 @@
+"""Reading and writing a `.caseway` file: a zip of a JSON manifest and the data that it names."""
+
+import contextlib
+import importlib.metadata
+import json
+import tempfile
+import zipfile
+import zlib
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+import pyarrow as pa
+
+from caseway import formats, progress
+from caseway.errors import CasewayError
+from caseway.model.artifact import Artifact
+from caseway.workspace.pins import Pin
+from caseway.workspace.project import NotStored, Project
+from caseway.workspace.recipe import Recipe
+from caseway.workspace.storage import classes
+from caseway.workspace.storage.encoding import Decoder, Encoder, Unstorable
+from caseway.workspace.workspace import Item
+
+FORMAT = 1
+MANIFEST = "manifest.json"
+_STANDARD_COPIES = {"PetriNet": ".pnml", "DecisionModel": ".dmn"}
+_DAMAGE = (
+    *(zipfile.BadZipFile, zlib.error, pa.ArrowException, EOFError, OSError, RuntimeError),
+    *(ValueError, LookupError, TypeError, AttributeError, ArithmeticError),
+)
+
+
+def write_project(project: Project, path: Path) -> None:
+    """Write straight to a path that `replacing` gave."""
+    with zipfile.ZipFile(path, "w", compresslevel=1) as archive:
+        encoder = Encoder(archive)
+        items: list[dict[str, Any]] = []
+        for item in project.items:
+            progress.report(len(items) / len(project.items))
+            items.append(_entry(item, encoder) | _standard_copy(item, archive, path.parent))
+        manifest = {
+            "format": FORMAT,
+            "written_by": importlib.metadata.version("caseway"),
+            "title": project.title,
+            "notes": project.notes,
+            "current": project.current,
+            "items": items,
+            "pins": [_each(encoder.encoded, classes.fields_of(pin)) for pin in project.pins],
+            "layout": _each(encoder.encoded, project.layout),
+            "objects": encoder.objects,
+        }
+        archive.writestr(MANIFEST, json.dumps(manifest, allow_nan=False), zipfile.ZIP_DEFLATED)
+
+
+def read_project(path: Path, _options: object = None) -> Project:
+    with path.open("rb") as file:
+        try:
+            with zipfile.ZipFile(file) as archive:
+                return _project_in(archive)
+        except CasewayError as error:
+            raise CasewayError(f"Cannot open {path.name}: {error}. It was not changed.") from None
+        except MemoryError:
+            raise
+        except _DAMAGE as error:
+            raise CasewayError(
+                f"{path.name} is damaged or is no Caseway project. It was not changed. "
+                "If it was copied or downloaded, fetch it again."
+            ) from error
+
+
+def _each(convert: Any, values: Any) -> dict[str, Any]:
+    return {name: convert(value) for name, value in values.items()}
+
+
+def _entry(item: Item, encoder: Encoder) -> dict[str, Any]:
+    try:
+        artifact = encoder.encoded(item.artifact)
+    except Unstorable as error:
+        progress.warn(f"Of “{item.name}” only the recipe was saved: a file cannot hold a {error}.")
+        artifact = encoder.encoded(NotStored())
+    return {
+        "id": item.id,
+        "name": item.name,
+        "artifact": artifact,
+        "warnings": item.warnings,
+        "action": item.recipe.action,
+        "inputs": item.recipe.inputs,
+        "parameters": _each(encoder.encoded, item.recipe.parameters),
+        "resolved": _each(encoder.encoded, item.recipe.resolved),
+    }
+
+
+def _standard_copy(item: Item, archive: zipfile.ZipFile, folder: Path) -> dict[str, str]:
+    """For other tools. These formats have no place for all that Caseway knows of a model."""
+    for kind, suffix in _STANDARD_COPIES.items():
+        if item.is_a([kind]):
+            with (
+                tempfile.TemporaryDirectory(dir=folder) as scratch,
+                progress.monitored(progress.QuietMonitor()),
+                contextlib.suppress(CasewayError),
+            ):
+                copy, name = Path(scratch, f"model{suffix}"), f"models/{item.id}{suffix}"
+                formats.write_draft(item.artifact, copy)
+                archive.write(copy, name, zipfile.ZIP_DEFLATED)
+                return {"copy": name}
+    return {}
+
+
+def _project_in(archive: zipfile.ZipFile) -> Project:
+    manifest = json.loads(archive.read(MANIFEST))
+    if manifest["format"] > FORMAT:
+        raise CasewayError(
+            f"it was saved by a newer Caseway, in format {manifest['format']}, and this one reads "
+            f"up to format {FORMAT}. Install the newer version"
+        )
+    decoded = Decoder(archive, manifest["objects"]).decoded
+    items: dict[int, Item] = {}
+    for entry in manifest["items"]:
+        inputs = tuple(items[source].id for source in entry["inputs"])
+        values = (_each(decoded, entry[part]) for part in ("parameters", "resolved"))
+        recipe = Recipe(entry["action"], inputs, *values).up_to_date()
+        item = Item(int(entry["id"]), str(entry["name"]), decoded(entry["artifact"]), recipe)
+        if not isinstance(item.artifact, Artifact):
+            raise TypeError("an item holds no artifact")
+        items[item.id] = replace(item, warnings=tuple(map(str, entry["warnings"])))
+    return Project(
+        tuple(items.values()),
+        tuple(classes.built(Pin, _each(decoded, pin)) for pin in manifest["pins"]),
+        str(manifest["title"]),
+        str(manifest["notes"]),
+        manifest["current"] if manifest["current"] in items else next(reversed(items), None),
+        _each(decoded, manifest["layout"]),
+    )

@@ -1,0 +1,82 @@
+"""An event log as two Parquet tables that other tools can read: its events and its cases."""
+
+from collections.abc import Mapping
+from typing import IO, Any
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.parquet as pq
+
+from caseway.model import columns, segments
+from caseway.model.event_log import EventLog
+from caseway.model.times import NO_TIME
+
+_ATTRIBUTE = "attribute:"
+_NAMED = {"activity": "activities", "resource": "resources", "lifecycle": "lifecycles"}
+COLUMN_FIELDS = frozenset(
+    [*_NAMED, *_NAMED.values(), "start", "end", "start_offset", "end_offset"]
+) | {"case_ids", "case_offsets", "attributes", "case_attributes"}
+"""The fields of a log that the tables hold."""
+
+
+def tables_of(log: EventLog) -> dict[str, pa.Table]:
+    events = {"case": pa.array(log.case)}
+    for codes, names in _NAMED.items():
+        events[codes] = columns.text_column(getattr(log, codes), getattr(log, names))
+    for name, times in (("start", log.start), ("end", log.end)):
+        events[name] = pa.array(times, columns.TIMESTAMP, mask=times == NO_TIME)
+        events[f"{name}_offset"] = pa.array(getattr(log, f"{name}_offset"))
+    cases = {"case_id": log.case_ids, "events": pa.array(np.diff(log.case_offsets))}
+    return {
+        "events": pa.table(events | _prefixed(log.attributes)),
+        "cases": pa.table(cases | _prefixed(log.case_attributes)),
+    }
+
+
+def fields_from(events: pa.Table, cases: pa.Table) -> dict[str, Any]:
+    fields = {
+        "case_ids": cases["case_id"].combine_chunks(),
+        "case_offsets": segments.offsets_of(cases["events"].to_numpy()),
+        "attributes": _attributes(events),
+        "case_attributes": _attributes(cases),
+    }
+    if fields["case_offsets"][-1] != events.num_rows:
+        raise ValueError("the cases do not add up to the events")
+    for codes, names in _NAMED.items():
+        found, distinct = columns.encode(events[codes])
+        fields[codes], fields[names] = columns.tidy_codes(found, distinct.to_pylist())
+    for name in ("start", "end"):
+        fields[name] = events[name].cast(pa.int64()).fill_null(NO_TIME).to_numpy()
+        fields[f"{name}_offset"] = events[f"{name}_offset"].to_numpy()
+    return fields
+
+
+def write_table(table: pa.Table, file: IO[bytes]) -> None:
+    # One row group with whole dictionaries keeps the order of each text column's values.
+    pq.write_table(
+        table,
+        file,
+        row_group_size=max(table.num_rows, 1),
+        use_dictionary=[f.name for f in table.schema if pa.types.is_dictionary(f.type)],
+        dictionary_pagesize_limit=2**30,
+        compression="zstd",
+        write_statistics=False,
+    )
+
+
+def read_table(content: bytes) -> pa.Table:
+    return pq.ParquetFile(pa.BufferReader(content)).read()
+
+
+def _prefixed(table: Mapping[str, pa.Array]) -> dict[str, pa.Array]:
+    return {_ATTRIBUTE + name: column for name, column in table.items()}
+
+
+def _attributes(table: pa.Table) -> dict[str, pa.Array]:
+    return {
+        name.removeprefix(_ATTRIBUTE): column.chunk(0)
+        if column.num_chunks == 1
+        else column.combine_chunks()
+        for name, column in zip(table.column_names, table.columns, strict=True)
+        if name.startswith(_ATTRIBUTE)
+    }

@@ -1,0 +1,46 @@
+"""Workspaces for tests, and a comparison that looks into every array."""
+
+import dataclasses
+from collections.abc import Mapping
+
+import numpy as np
+import pyarrow as pa
+
+import caseway
+from caseway.actions import all_actions
+from caseway.workspace.project import Project
+from caseway.workspace.recipe import Recipe
+
+
+def made(workspace, action, /, *inputs, **values):
+    recipe = Recipe.of(all_actions()[action], [item.id for item in inputs], values)
+    return workspace.add(action, recipe.follow([item.artifact for item in inputs]))
+
+
+def read_into(workspace, path):
+    return workspace.add(path.stem, Recipe.reading(path, {}).follow(()))
+
+
+def reopened(workspace, folder):
+    caseway.write(Project.of(workspace), folder / "work.caseway")
+    return caseway.read(folder / "work.caseway")
+
+
+def assert_same(found, wanted, where=""):
+    if isinstance(wanted, Mapping):
+        assert_same(list(found.items()), list(wanted.items()), where)
+        return
+    assert type(found) is type(wanted), where
+    if dataclasses.is_dataclass(wanted):
+        for name in (field.name for field in dataclasses.fields(wanted)):
+            assert_same(getattr(found, name), getattr(wanted, name), f"{where}.{name}")
+    elif isinstance(wanted, tuple | list):
+        for one, other in zip(found, wanted, strict=True):
+            assert_same(one, other, where)
+    elif isinstance(wanted, np.ndarray | np.generic | float):
+        np.testing.assert_array_equal(found, wanted, where, strict=True)
+    elif isinstance(wanted, pa.Table):
+        assert found.schema == wanted.schema, where
+        assert repr(found.to_pydict()) == repr(wanted.to_pydict()), where
+    else:
+        assert found == wanted, where
