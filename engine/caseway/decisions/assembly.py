@@ -31,7 +31,7 @@ from caseway.model.decision_model import (
 )
 from caseway.model.object_log import ObjectLog
 
-_MOSTLY = 0.9
+_MOSTLY = 0.98
 
 
 def assemble(reader: Reader, found: Sequence[Learnt]) -> DecisionModel:

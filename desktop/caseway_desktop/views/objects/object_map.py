@@ -1,6 +1,7 @@
 """The process map of an object-centric log, with a colour for each object type."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 
 import numpy as np
 from PySide6.QtCore import QEvent, Qt
@@ -115,6 +116,11 @@ class ObjectMapView(View):
             if each.name in shown:
                 edges += self._edges(each, series, _MOST_EDGES // len(shown))
                 nodes |= {node.key: node for node in self._nodes(each, series)}
+        # Types that move together need their count only once.
+        labelled = {(edge.source, edge.target, edge.label): edge for edge in edges}
+        edges = [
+            e if labelled[e.source, e.target, e.label] is e else replace(e, label="") for e in edges
+        ]
         used = {end for edge in edges for end in (edge.source, edge.target)}
         drawn = [node for key, node in nodes.items() if key in used]
         drawn = drawn or [Node("", "Tick an object type to see its paths.", shape="note")]

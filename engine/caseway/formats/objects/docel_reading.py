@@ -25,6 +25,8 @@ from caseway.model import columns
 from caseway.model.object_log import NO_EVENT, History, Links, ObjectLog
 from caseway.model.times import NO_TIME
 
+_SAMPLE = 1000
+
 
 @dataclass
 class _Type:
@@ -46,8 +48,11 @@ def read(path: Path, options: ImportOptions) -> ObjectLog:
 
 
 def _share(ids: pa.Array, among: pa.Array) -> float:
+    """Judged on a sample, which also spares hashing a million identifiers for each question."""
     known = ids.drop_null()
-    return float((linking.positions(known, among) >= 0).mean()) if len(known) else 0.0
+    sample = known[:: len(known) // _SAMPLE + 1]
+    found = pc.is_in(sample, among.filter(pc.is_in(among, sample)))
+    return float(pc.mean(found).as_py() or 0)
 
 
 class _Reading:
@@ -199,10 +204,11 @@ class _Reading:
         """How often these objects, taken as one type, are in the events that change them."""
         if kind.name not in self.events.names or not len(ids):
             return 0
-        rows, members = self.members(kind.name)
-        linked = rows.astype(np.int64) << 32 | linking.positions(members, kind.ids) + 1
-        changed = event.astype(np.int64) << 32 | linking.positions(ids, kind.ids) + 1
-        return float(np.isin(changed[:1000], linked).mean())
+        (rows, members), events = self.members(kind.name), event[:_SAMPLE]
+        there = np.flatnonzero(np.isin(rows, events))
+        linked = set(zip(rows[there].tolist(), members.take(there).to_pylist(), strict=True))
+        changed = zip(events.tolist(), ids[:_SAMPLE].to_pylist(), strict=True)
+        return sum(pair in linked for pair in changed) / len(events)
 
     def _add_changes(self, table: RawTable, event_column: str) -> None:
         named = texts(table, event_column)
