@@ -5,6 +5,8 @@ import pytest
 from hypothesis import HealthCheck, settings
 
 os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
+# Two workers that each spin up OpenMP threads on two cores are many times slower than one.
+os.environ.setdefault("OMP_NUM_THREADS", "1")
 os.environ.setdefault("PM4PY_SHOW_PROGRESS_BAR", "False")
 
 settings.register_profile(

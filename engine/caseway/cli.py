@@ -3,6 +3,7 @@
 import argparse
 import importlib.metadata
 import json
+import os
 import sys
 from collections.abc import Iterator, Sequence
 from typing import Any, NoReturn
@@ -55,10 +56,15 @@ def main(arguments: Sequence[str] | None = None) -> int:
     if "device" in monitor.resolved:
         facts = {**facts, "device": monitor.resolved["device"]}
     if as_json:
-        print(json.dumps({"warnings": list(dict.fromkeys(monitor.warnings)), **facts}))
+        text = json.dumps({"warnings": list(dict.fromkeys(monitor.warnings)), **facts})
     else:
         # The warnings have already gone to standard error.
-        print("\n".join(_lines({k: v for k, v in facts.items() if k != "warnings"})))
+        text = "\n".join(_lines({k: v for k, v in facts.items() if k != "warnings"}))
+    try:
+        print(text, flush=True)
+    except BrokenPipeError:
+        # A reader such as `head` has seen enough. Python would flush, and fail, again at exit.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
     return 0
 
 

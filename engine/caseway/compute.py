@@ -1,15 +1,17 @@
 """Where a batched kernel runs: NumPy on the CPU, or torch on a GPU."""
 
+import copy
 import importlib.metadata
 import sys
 from dataclasses import dataclass
 from types import ModuleType
-from typing import Any, Literal
+from typing import Any, Literal, TypeVar
 
 from caseway import progress
 from caseway.errors import CasewayError
 
 Device = Literal["auto", "cpu", "cuda", "mps"]
+Tables = TypeVar("Tables")
 Array = Any
 """A NumPy array or a torch tensor, used only through the array API."""
 
@@ -64,6 +66,12 @@ class Backend:
     def put(self, values: Any) -> Array:
         """A NumPy array, on the device."""
         return self.xp.asarray(values, device=self.device)
+
+    def placed(self, tables: Tables, *names: str) -> Tables:
+        """A copy of a dataclass with the named arrays on the device."""
+        moved = copy.copy(tables)
+        vars(moved).update({name: self.put(getattr(tables, name)) for name in names})
+        return moved
 
     def fetch(self, values: Array) -> Any:
         """An array from the device, in NumPy."""

@@ -11,7 +11,7 @@ import numpy as np
 from caseway import progress
 from caseway.errors import Cancelled
 
-_MODULES = ("caseway.conformance.checks",)
+_MODULES = ("caseway.conformance.checks", "caseway.generation.adaptive.generator")
 """Each has a `warm_up()` that runs its kernels on a tiny input."""
 
 

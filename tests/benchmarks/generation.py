@@ -36,7 +36,7 @@ def quality():
     ratios = []
     for name, theirs in AUTHORS.items():
         train, test = split(name)
-        scored = score_generator(TransitionSystem.fit(train, 3), test, 10, 0, CPU)
+        scored = score_generator(TransitionSystem.fit(train, 3), train, test, 10, 0, CPU)
         ratios.append(np.array([scored[key] for key in NINE]) / theirs)
         cells = "".join(f"{ratio:8.2f}" for ratio in ratios[-1])
         print(f"{name:<16}{cells}{np.exp(np.log(ratios[-1]).mean()):8.2f}")
@@ -56,7 +56,9 @@ def generation_speed(file, target):
 
 def scored_pair():
     train, test = split("bpic12w")
-    return test, caseway.generate(train, cases=test.n_cases, first_arrival=test.span[0])
+    return test, caseway.generate(
+        train, method="transition-system", cases=test.n_cases, first_arrival=test.span[0]
+    )
 
 
 def our_distances():

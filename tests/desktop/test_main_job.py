@@ -77,7 +77,7 @@ def test_a_click_selects_cases_in_every_view_and_becomes_a_filter(bench):
 
 def test_a_bar_of_a_score_selects_its_real_cases(bench):
     bench.add(log_of_traces(*["ab"] * 8, "ab", "abc"))
-    bench.run("evaluate", runs=2)
+    bench.run("evaluate", method="transition-system", runs=2)
     view = bench.view("Scores")
     chart = view.charts.itemAt(1).widget()
     chart.picked.emit(next(n for n, text in enumerate(chart.labels) if text.startswith("3 steps")))

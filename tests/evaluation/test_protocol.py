@@ -14,7 +14,7 @@ REMEMBERING = log_of_traces(*[f"{a}xyz{a.upper()}{end}" for a in "abcd" for end 
 
 
 def test_the_protocol_reports_mean_and_spread_on_the_last_fifth():
-    scored = caseway.evaluate(REMEMBERING, runs=4)
+    scored = caseway.evaluate(REMEMBERING, method="transition-system", runs=4)
     values = [run.distances["cfld"] for run in scored.runs]
     assert scored["cases_scored"] == {"real": 32, "synthetic": 32}
     assert scored["cfld"] == pytest.approx(np.mean(values))
@@ -42,6 +42,8 @@ def test_about_as_good_as_the_authors_code(shared):
         train, test = (
             caseway.read(shared / f"splits/{name}-{p}.csv.gz") for p in ("train", "test")
         )
-        scored = score_generator(TransitionSystem.fit(train, 3), test, 5, 0, Backend.on("cpu"))
+        scored = score_generator(
+            TransitionSystem.fit(train, 3), train, test, 5, 0, Backend.on("cpu")
+        )
         ratios.append(np.array([scored[key] for key in NINE]) / theirs)
     assert np.exp(np.log(ratios).mean()) < 1.05

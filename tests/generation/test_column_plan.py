@@ -1,4 +1,5 @@
 import pickle
+import re
 from datetime import UTC, datetime, timedelta
 
 import pytest
@@ -6,7 +7,7 @@ from tests.small_logs import log_of_rows
 
 import caseway
 from caseway.generation.column_plan import describe_plan
-from caseway.generation.transition_system import TransitionSystem
+from caseway.generation.methods import Method
 
 CASES = range(40)
 STEPS = [(case, step) for case in CASES for step in range(3)]
@@ -43,9 +44,14 @@ LOG = log_of_rows(
 )
 
 
+@pytest.fixture(scope="module", params=["adaptive", "transition-system"])
+def method(request):
+    return request.param
+
+
 @pytest.fixture(scope="module")
-def frame():
-    return caseway.generate(LOG, cases=600).to_pandas()
+def frame(method):
+    return caseway.generate(LOG, method=method, cases=600).to_pandas()
 
 
 def test_no_identifier_or_rare_text_crosses_over(frame):
@@ -56,8 +62,8 @@ def test_no_identifier_or_rare_text_crosses_over(frame):
         assert not set(frame[f"case:{name}"]) & set(LOG.case_attributes[name].to_pylist())
 
 
-def test_the_fitted_model_does_not_hold_them_either():
-    stored = pickle.dumps(TransitionSystem.fit(LOG, 3))
+def test_the_fitted_model_does_not_hold_them_either(method):
+    stored = pickle.dumps(Method(name=method).fit(LOG))
     assert b"routine" in stored
     assert b"secret" not in stored
     assert b"order-" not in stored
@@ -93,6 +99,13 @@ def test_dates_move_with_the_case(frame):
 def test_ids_are_new_even_for_a_synthetic_source():
     once = caseway.generate(LOG)
     assert not set(once.case_ids.to_pylist()) & set(caseway.generate(once).case_ids.to_pylist())
+
+
+def test_resource_names_can_be_replaced_in_every_column(method):
+    frame = caseway.generate(LOG, method=method, cases=300, rename_resources=True).to_pandas()
+    assert not re.search("ann|bo|cy|rita", frame.to_csv(header=False).lower())
+    assert frame["user"].equals(frame["org:resource"])
+    assert frame["org:resource"].nunique() >= 3
 
 
 def test_the_form_is_told_of_every_column():

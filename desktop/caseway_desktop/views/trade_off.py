@@ -3,18 +3,13 @@
 from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QPainter, QPen, QPolygonF
 
-from caseway.model.comparison import TradeOff
+from caseway.model.comparison import TRADE_OFF_MEANING, TradeOff
 from caseway_desktop import theme
 from caseway_desktop.view import View, ViewContext
 from caseway_desktop.widgets import axes
 from caseway_desktop.widgets.controls import column, label
 from caseway_desktop.widgets.picture import CENTRE, Picture, draw_text
 from caseway_desktop.widgets.plot import draw_axes, draw_heading
-
-EXPLANATION = (
-    "A longer history usually makes paths more like the real ones, and less varied. Lower is "
-    "better on both axes, and the k nearest to zero on both is the best balance."
-)
 
 
 class TradeOffChart(Picture):
@@ -73,5 +68,5 @@ class TradeOffView(View):
         heading = label(self.artifact.caption(), "heading")
         chart = TradeOffChart(self.artifact)
         self.setLayout(
-            column(heading, label(EXPLANATION, "muted", wrap=True), (chart, 1), margin=14)
+            column(heading, label(TRADE_OFF_MEANING, "muted", wrap=True), (chart, 1), margin=14)
         )

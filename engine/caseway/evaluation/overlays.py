@@ -15,13 +15,12 @@ from caseway.evaluation.measures.hwd import handovers
 from caseway.evaluation.measures.ngram import PAD, joint_sequences, padded
 from caseway.evaluation.measures.rbced import event_roles
 from caseway.evaluation.observations import Observed
-from caseway.evaluation.wasserstein import hour_of_week
 from caseway.exploration.handovers import handover_events
 from caseway.exploration.roles import activity_roles
 from caseway.exploration.tally import Tally, time_edges
 from caseway.model import columns, segments, sequences
 from caseway.model.event_log import EventLog
-from caseway.model.times import HOUR
+from caseway.model.times import HOUR, hour_of_week
 from caseway.model.variants import Variants
 from caseway.wording import counted
 

@@ -7,10 +7,12 @@ import numpy as np
 
 from caseway import progress
 from caseway.compute import Backend
+from caseway.evaluation.copying import novelty
 from caseway.evaluation.entropies import entropies, trace_entropy
 from caseway.evaluation.measures.cfld import cfld
 from caseway.evaluation.sampling import cut_at_end_of, sample_cases, split_by_time
-from caseway.evaluation.scoring import scores
+from caseway.evaluation.scoring import replay_scores, scores
+from caseway.generation.methods import Generator, seeds
 from caseway.generation.transition_system import TransitionSystem
 from caseway.model.comparison import Comparison, Scores, TradeOff
 from caseway.model.event_log import EventLog
@@ -22,24 +24,26 @@ _VALIDATION_RUNS = 3
 
 
 def score_generator(
-    generator: TransitionSystem, test: EventLog, runs: int, seed: int, backend: Backend
+    generator: Generator, training: EventLog, test: EventLog, runs: int, seed: int, backend: Backend
 ) -> Comparison:
     """Generate logs of the test part's size from its first arrival, cut where it ends."""
     first_arrival = test.span[0] if test.span else None
     scored: list[Scores] = []
-    for run, run_seed in enumerate(_seeds(seed, runs)):
+    for run, run_seed in enumerate(seeds(seed, runs)):
         with progress.stage(run / runs, (run + 0.3) / runs):
             log = generator.sample(
                 test.n_cases, seed=run_seed, backend=backend, first_arrival=first_arrival
             )
-        log = cut_at_end_of(test, log)
+        copying, log = novelty(training, log), cut_at_end_of(test, log)
         if not scored:
             charted = log
         with progress.stage(
             (run + 0.3) / runs, (run + 1) / runs, f"Scoring log {run + 1} of {runs}"
         ):
-            scored.append(scores(test, log))
-    return Comparison(test, charted, tuple(scored), entropies(test))
+            scored.append(scores(test, log, copying))
+    return Comparison(
+        test, charted, tuple(scored), entropies(test), replay_scores(training, test, cut=True)
+    )
 
 
 def trade_off(log: EventLog, seed: int) -> TradeOff:
@@ -54,13 +58,9 @@ def trade_off(log: EventLog, seed: int) -> TradeOff:
             generator = TransitionSystem.fit(learning, k)
             logs = [
                 generator.sample(size, seed=each, backend=Backend.on("cpu"))
-                for each in _seeds(seed, _VALIDATION_RUNS)
+                for each in seeds(seed, _VALIDATION_RUNS)
             ]
             distance = np.mean([cfld(validation, each) for each in logs])
             variety = np.mean([trace_entropy(each) for each in logs]) / (math.log(size) or 1)
             points.append((k, float(distance), float(1 - variety)))
     return TradeOff(tuple(points))
-
-
-def _seeds(seed: int, count: int) -> list[int]:
-    return np.random.SeedSequence(seed).generate_state(count).tolist()

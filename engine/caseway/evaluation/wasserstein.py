@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from caseway.model.times import DAY, HOUR, weekday
+from caseway.model.times import hour_of_week
 
 _EMPTY_DAY_COST = 23.0
 
@@ -15,10 +15,6 @@ def wasserstein(first: np.ndarray, second: np.ndarray) -> float | None:
     points = np.sort(np.concatenate([s[np.append(True, s[1:] != s[:-1])] for s in samples]))
     below = [np.searchsorted(sample, points[:-1], "right") / len(sample) for sample in samples]
     return float(np.abs(below[0] - below[1]) @ np.diff(points.astype(np.float64)))
-
-
-def hour_of_week(times: np.ndarray) -> np.ndarray:
-    return weekday(times) * 24 + times % DAY // HOUR
 
 
 def week_table(times: np.ndarray) -> np.ndarray:

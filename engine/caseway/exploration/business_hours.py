@@ -38,13 +38,18 @@ class BusinessHours:
             raise _refusal(week)
         return cls(tuple(shifts), tuple(map(_holiday, holidays)))
 
+    def open_minutes(self) -> np.ndarray:
+        """For each minute of the week, whether it is worked."""
+        is_open = np.zeros(7 * _MINUTES, bool)
+        for opening, closing in self.shifts:
+            is_open[np.arange(opening, closing) % len(is_open)] = True
+        return is_open
+
     def elapsed(self, local: np.ndarray) -> np.ndarray:
         """For local times, the open microseconds since the midnight before the earliest."""
         if not len(local):
             return local
-        is_open = np.zeros(7 * _MINUTES, bool)
-        for opening, closing in self.shifts:
-            is_open[np.arange(opening, closing) % len(is_open)] = True
+        is_open = self.open_minutes()
         # The eighth kind of day is a holiday.
         by_kind = np.vstack([is_open.reshape(7, _MINUTES), np.zeros(_MINUTES, bool)])
         so_far = (np.cumsum(by_kind, axis=1) - by_kind) * MINUTE

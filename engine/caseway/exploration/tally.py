@@ -6,9 +6,8 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from caseway.model.times import DAY, HOUR, MINUTE, SECOND, WEEK
+from caseway.model.times import DAY, HOUR, MINUTE, MONDAY, SECOND, WEEK
 
-_MONDAY = 4 * DAY
 _ROUND_WIDTHS = (
     *(n * SECOND for n in (1, 2, 5, 10, 30)),
     *(n * MINUTE for n in (1, 2, 5, 10, 30)),
@@ -58,5 +57,5 @@ def time_edges(low: int, high: int, most: int, *, dates: bool) -> np.ndarray:
     """Edges of a round width that cover a range of dates or durations. Weeks start on Monday."""
     rough = (high - low + 1) / most
     width = next((w for w in _ROUND_WIDTHS if w >= rough), math.ceil(rough / WEEK) * WEEK)
-    origin = _MONDAY if dates else 0
+    origin = MONDAY if dates else 0
     return origin + width * np.arange((low - origin) // width, (high - origin) // width + 2)

@@ -1,12 +1,13 @@
 """The attributes of new cases, made by the column plan from rows of the real log."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
 import pyarrow as pa
 
 from caseway.exploration.repeats import positions_in
-from caseway.generation.column_plan import ColumnPlan, Treatment, plan_columns
+from caseway.generation.column_plan import ColumnPlan, Treatment
 from caseway.generation.new_names import NewNames
 from caseway.model import columns, sequences
 from caseway.model.columns import MISSING
@@ -97,8 +98,8 @@ class AttributeModel:
     """For each real event, the number of its combination of event attributes."""
 
     @classmethod
-    def fit(cls, log: EventLog) -> "AttributeModel":
-        plans = [_relative(log, plan) for plan in plan_columns(log)]
+    def fit(cls, log: EventLog, planned: Sequence[ColumnPlan]) -> "AttributeModel":
+        plans = [_relative(log, plan) for plan in planned]
         vector = np.zeros(log.n_events, np.int64)
         for plan in plans:
             if not plan.of_cases and plan.treatment not in _FOLLOWING:

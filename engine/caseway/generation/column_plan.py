@@ -8,6 +8,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from caseway.exploration.pseudonyms import pseudonymised
 from caseway.exploration.repeats import positions_in, repeated_by
 from caseway.model import columns, sequences
 from caseway.model.event_log import EventLog
@@ -19,6 +20,7 @@ _IDENTIFIER_WORD = re.compile(
     r"(case|order|user|customer|client|u|gu)?id|key|no|nr|num|.*number|.*nummer|numero|ref|reference"
     r"|account|iban|ssn|bsn|.*phone|tel|mobile|zip|.*code"
 )
+_ALIAS_SHARE = 0.75
 _LONG_NUMBER = 10_000
 _VERY_LONG_NUMBER = 100_000_000
 
@@ -57,13 +59,27 @@ def plan_columns(log: EventLog) -> list[ColumnPlan]:
     ]
 
 
-def describe_plan(log: EventLog) -> pa.Table:
+def describe_plan(log: EventLog, rename_resources: bool = False) -> pa.Table:
     """Each column with what happens to it, for the form."""
     rows = [("Case", "New ids"), ("Activity", "Real names are kept")]
-    rows += [("Resource", "Real names are kept")] * bool(log.resources)
+    rows += [("Resource", "Numbered" if rename_resources else "Real names are kept")] * bool(
+        log.resources
+    )
     rows += [(plan.name, plan.treatment.value) for plan in plan_columns(log)]
     names, treatments = zip(*rows, strict=True)
     return pa.table({"Column": names, "What happens to each column": treatments})
+
+
+def without_resource_names(log: EventLog) -> EventLog:
+    """People numbered, also in columns that name them in another way, such as by e-mail."""
+    aliases = [
+        plan.name
+        for plan in plan_columns(log)
+        if plan.treatment is Treatment.FOLLOWS_RESOURCE
+        and columns.is_text(log.attributes[plan.name])
+        and len(plan.values) >= _ALIAS_SHARE * len(log.resources)
+    ]
+    return pseudonymised(log, people=True, cases=False, also=aliases)
 
 
 def _plan(log: EventLog, name: str, column: pa.Array, of_cases: bool) -> ColumnPlan:

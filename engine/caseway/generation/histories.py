@@ -4,40 +4,19 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from caseway.generation.contexts import Contexts
 from caseway.generation.steps import CLOSES, Steps
 from caseway.model import sequences
 
 
 @dataclass(frozen=True, eq=False)
 class ValueHistories:
-    """Observed values grouped by context, for histories of every length from 0 to k.
-
-    A token is a step with its value; a closing step has its opening's token plus `n_tokens`.
-    A context of length 0 is the symbol of the step to fill. A longer one is found by looking up
-    `shorter context × radix + the token before it` in the `keys` of its length.
-    """
+    """A token is a step with its value. A closing has its opening's token plus `len(value)`."""
 
     value: np.ndarray
     """Per token."""
-    keys: tuple[np.ndarray, ...]
-    first_context: tuple[int, ...]
-    """For each length from 1, the number of its first context."""
-    first_seen: np.ndarray
-    """Per context, where its tokens start in `seen`."""
-    seen: np.ndarray
-
-    @property
-    def n_tokens(self) -> int:
-        return len(self.value)
-
-    @property
-    def pad(self) -> int:
-        """The token before a case's first."""
-        return 2 * self.n_tokens
-
-    @property
-    def radix(self) -> int:
-        return self.pad + 1
+    contexts: Contexts
+    """The symbol of the step to fill, and then the k tokens before it."""
 
     @classmethod
     def fit(cls, steps: Steps, value_of_event: np.ndarray, k: int) -> "ValueHistories":
@@ -50,16 +29,8 @@ class ValueHistories:
         token_of_event[steps.event[fills]] = drawn
         tokens = token_of_event[steps.event] + closes * len(value)
 
-        pad, n_contexts = 2 * len(value), len(steps.alphabet)
-        contexts, keys, first_context = [steps.symbol[fills]], [], []
-        for before in sequences.earlier(tokens, steps.offsets, k, pad):
-            number, distinct = sequences.numbered(contexts[-1] * (pad + 1) + before[fills])
-            order = np.argsort(distinct)
-            rank = np.empty_like(order)
-            rank[order] = np.arange(len(order))
-            contexts.append(n_contexts + rank[number])
-            keys.append(distinct[order])
-            first_context.append(n_contexts)
-            n_contexts += len(distinct)
-        places, first_seen = sequences.grouped(np.concatenate(contexts))
-        return cls(value, tuple(keys), tuple(first_context), first_seen, drawn[places % len(drawn)])
+        pad = 2 * len(value)
+        clues = (before[fills] for before in sequences.earlier(tokens, steps.offsets, k, pad))
+        return cls(
+            value, Contexts.fit(steps.symbol[fills], len(steps.alphabet), clues, pad + 1, drawn)
+        )

@@ -9,6 +9,7 @@ from caseway import progress
 from caseway.compute import Backend
 from caseway.errors import CasewayError
 from caseway.generation.attributes import AttributeModel, NewCases
+from caseway.generation.column_plan import plan_columns
 from caseway.generation.control_flow import ControlFlow
 from caseway.generation.histories import ValueHistories
 from caseway.generation.new_names import NewNames
@@ -43,7 +44,7 @@ class TransitionSystem:
         steps = Steps.of(log)
         flow = ControlFlow.fit(steps, k)
         progress.report(0.3, "Learning resources and attributes")
-        attributes = AttributeModel.fit(log)
+        attributes = AttributeModel.fit(log, plan_columns(log))
         resource_histories, attribute_histories = (
             # With one value there is nothing for a history to say.
             ValueHistories.fit(steps, values, k if np.ptp(values) else 0)
@@ -76,7 +77,7 @@ class TransitionSystem:
             vector = fill(self.attribute_histories, walks, self.alphabet, backend, random)
         progress.report(0.8, "Drawing times")
         if self.timing:
-            time = self.timing.sample(walks, first_arrival, random)
+            time = self.timing.frame.to_utc(self.timing.sample(walks, first_arrival, random))
         else:
             time = np.full(len(walks.symbol), NO_TIME)
         return self._log(
@@ -114,7 +115,9 @@ class TransitionSystem:
             lifecycles=self.lifecycles,
             start=time[events],
             end=time[walks.partner[events]],
-            end_offset=np.full(len(events), self.timing.offset if self.timing else 0, np.int16),
+            end_offset=np.full(
+                len(events), self.timing.frame.offset if self.timing else 0, np.int16
+            ),
             attributes=attributes,
             case_attributes=case_attributes,
         )

@@ -4,6 +4,7 @@ It uses integers only and takes its random numbers from the host, so a seed give
 every device.
 """
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
@@ -11,13 +12,14 @@ import numpy as np
 from caseway import progress
 from caseway.compute import Array, Backend
 from caseway.errors import CasewayError
+from caseway.generation.contexts import draw
 from caseway.generation.control_flow import END, INITIAL_STATE, ControlFlow
 from caseway.generation.histories import ValueHistories
 from caseway.generation.steps import CLOSES, OPENS, Alphabet
 from caseway.model import sequences
 
 MOST_STEPS = 60_000_000
-_PATIENCE = 2
+PATIENCE = 2
 """A walk this many times as long as the longest real case takes the shortest way out."""
 
 
@@ -42,8 +44,8 @@ def walk(
     total = 0
     while walking.shape[0]:
         progress.report(1 - walking.shape[0] / cases)
-        if len(rounds) < _PATIENCE * flow.longest_case:
-            move = _draw(first_move, state, backend, random)
+        if len(rounds) < PATIENCE * flow.longest_case:
+            move = draw(first_move, state, backend, random)
         else:
             move = way_out[state]
         goes_on = symbol[move] != END
@@ -51,19 +53,16 @@ def walk(
         state = next_state[move]
         rounds.append((walking, symbol[move]))
         total += walking.shape[0]
-        if total > MOST_STEPS:
-            raise CasewayError(f"{cases:,} cases have too many events to hold. Ask for fewer.")
+        check_size(total, cases)
 
     owner, symbols = (backend.fetch(backend.xp.concat(part)) for part in zip(*rounds, strict=True))
     order, offsets = sequences.grouped(owner)
     return Walks(offsets, symbols[order], _partners(offsets, symbols[order], alphabet))
 
 
-def _draw(first: Array, group: Array, backend: Backend, random: np.random.Generator) -> Array:
-    """One member of each group, evenly."""
-    chance = backend.put(random.integers(0, 2**31, group.shape[0]))
-    start = first[group]
-    return start + (((first[group + 1] - start) * chance) >> 31)
+def check_size(steps: int, cases: int) -> None:
+    if steps > MOST_STEPS:
+        raise CasewayError(f"{cases:,} cases have too many events to hold. Ask for fewer.")
 
 
 def _partners(offsets: np.ndarray, symbol: np.ndarray, alphabet: Alphabet) -> np.ndarray:
@@ -87,28 +86,27 @@ def fill(
 ) -> np.ndarray:
     """A value for each step, drawn given the longest history that the real log has seen."""
     xp, put = backend.xp, backend.put
-    lengths = np.diff(walks.offsets)
-    # With the longest case first, those still walking are always a prefix.
-    starts = put(walks.offsets[:-1][np.argsort(-lengths, kind="stable")])
-    still_walking = (len(lengths) - np.cumsum(np.bincount(lengths))[:-1]).tolist()
     symbol, partner = put(walks.symbol), put(walks.partner)
     closes = put(alphabet.effect == CLOSES)[symbol]
-    first_seen, seen = put(histories.first_seen), put(histories.seen)
-    levels = [
-        (put(k), first) for k, first in zip(histories.keys, histories.first_context, strict=True)
-    ]
+    contexts, n_tokens = histories.contexts.on(backend), len(histories.value)
     tokens = xp.zeros_like(symbol)
-    for position, count in enumerate(still_walking):
-        progress.report(position / len(still_walking))
-        rows = starts[:count] + position
+    for position, rows in by_position(walks.offsets, backend):
         closing, rows = rows[closes[rows]], rows[~closes[rows]]
-        tokens[closing] = tokens[partner[closing]] + histories.n_tokens
-        context = symbol[rows]
-        for back, (keys, first_context) in enumerate(levels, start=1):
-            before = tokens[rows - back] if back <= position else histories.pad
-            wanted = context * histories.radix + before
-            # A context that failed at a shorter length matches no key of this one.
-            place = xp.searchsorted(keys[:-1], wanted)
-            context = xp.where(keys[place] == wanted, place + first_context, context)
-        tokens[rows] = seen[_draw(first_seen, context, backend, random)]
-    return histories.value[backend.fetch(tokens) % histories.n_tokens]
+        tokens[closing] = tokens[partner[closing]] + n_tokens
+        before = [
+            tokens[rows - back] if back <= position else 2 * n_tokens
+            for back in range(1, len(contexts.keys) + 1)
+        ]
+        tokens[rows] = contexts.draw(symbol[rows], before, backend, random)
+    return histories.value[backend.fetch(tokens) % n_tokens]
+
+
+def by_position(offsets: np.ndarray, backend: Backend) -> Iterator[tuple[int, Array]]:
+    """The first rows of all cases, then the second rows of those that have one, and so on."""
+    lengths = np.diff(offsets)
+    # With the longest case first, those that go on are always a prefix.
+    starts = backend.put(offsets[:-1][np.argsort(-lengths, kind="stable")])
+    going_on = (len(lengths) - np.cumsum(np.bincount(lengths))[:-1]).tolist()
+    for position, count in enumerate(going_on):
+        progress.report(position / len(going_on))
+        yield position, starts[:count] + position

@@ -114,6 +114,14 @@ ENTROPIES = {
     "cycle_time": "Case durations",
     "activity_duration": "Activity durations",
 }
+TRADE_OFF_MEANING = (
+    "A longer history usually makes paths more like the real ones, and less varied. Lower is "
+    "better on both axes, and the k nearest to zero on both is the best balance."
+)
+NOVELTY = {
+    "new_variants": "take a path that no real case took",
+    "copied_cases": "repeat a real case's activities, resources and gaps",
+}
 
 
 @dataclass(frozen=True)
@@ -122,6 +130,7 @@ class Scores:
 
     distances: Mapping[str, float | None]
     entropies: Mapping[str, float | None]
+    novelty: Mapping[str, float]
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -156,10 +165,12 @@ class Comparison(TabularArtifact):
     """The two logs as they were scored; of several runs, the first."""
     runs: tuple[Scores, ...]
     real_entropies: Mapping[str, float | None]
+    replay: Scores | None = None
+    """Of simply repeating the last training cases, where those are known."""
     trade_off: TradeOff | None = None
 
     def mean(self, key: str) -> float | None:
-        """Of a distance, or of a synthetic entropy, over the runs."""
+        """Of any score of the synthetic logs, over the runs."""
         values = self._values(key)
         return float(np.mean(values)) if values else None
 
@@ -169,28 +180,30 @@ class Comparison(TabularArtifact):
         return float(np.std(values, ddof=1)) if len(values) > 1 else None
 
     def _values(self, key: str) -> list[float]:
-        values = ({**run.distances, **run.entropies}[key] for run in self.runs)
+        values = ({**run.distances, **run.entropies, **run.novelty}[key] for run in self.runs)
         return [value for value in values if value is not None]
 
     def summary(self) -> dict[str, Any]:
-        facts: dict[str, Any] = {key: self.mean(key) for key in MEASURES}
+        facts: dict[str, Any] = {key: self.mean(key) for key in (*MEASURES, *NOVELTY)}
+        facts["replay"] = self.replay and {**self.replay.distances, **self.replay.novelty}
         synthetic = {key: self.mean(key) for key in ENTROPIES}
         facts["entropies"] = {"real": dict(self.real_entropies), "synthetic": synthetic}
         facts["cases_scored"] = {"real": self.real.n_cases, "synthetic": self.synthetic.n_cases}
         if len(self.runs) > 1:
             facts["runs"] = len(self.runs)
-            facts["spread"] = {key: self.spread(key) for key in (*MEASURES, *ENTROPIES)}
+            facts["spread"] = {key: self.spread(key) for key in (*MEASURES, *NOVELTY, *ENTROPIES)}
         return facts
 
     def to_table(self) -> pa.Table:
-        keys = [*MEASURES, *ENTROPIES]
+        keys, replay = [*MEASURES, *NOVELTY, *ENTROPIES], self.summary()["replay"] or {}
         return pa.table(
             {
                 "perspective": [m.perspective for m in MEASURES.values()]
-                + ["Variety"] * len(ENTROPIES),
-                "measure": [*MEASURES, *(f"{key}_entropy" for key in ENTROPIES)],
+                + ["Variety"] * len(NOVELTY | ENTROPIES),
+                "measure": [*MEASURES, *NOVELTY, *(f"{key}_entropy" for key in ENTROPIES)],
                 "value": pa.array(map(self.mean, keys), pa.float64()),
                 "spread": pa.array(map(self.spread, keys), pa.float64()),
+                "replay": pa.array(map(replay.get, keys), pa.float64()),
                 "real": pa.array(map(self.real_entropies.get, keys), pa.float64()),
             }
         )

@@ -12,6 +12,8 @@ MINUTE = 60 * SECOND
 HOUR = 60 * MINUTE
 DAY = 24 * HOUR
 WEEK = 7 * DAY
+MONDAY = 4 * DAY
+"""The first one of 1970, from which weeks are counted."""
 
 _EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 
@@ -36,3 +38,8 @@ def from_datetime(moment: datetime) -> tuple[int, int]:
 def weekday(times: np.ndarray) -> np.ndarray:
     """Monday is 0."""
     return (times // DAY + 3) % 7
+
+
+def hour_of_week(times: np.ndarray) -> np.ndarray:
+    """From 0, Monday's first hour, to 167."""
+    return (times - MONDAY) % WEEK // HOUR

@@ -2,11 +2,13 @@
 
 from dataclasses import replace
 from datetime import datetime
+from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any, Literal
 
-from caseway import progress
+from caseway import formats, progress
 from caseway.actions import DeviceChoice, Param, Seed, action
 from caseway.compute import Backend, Device, choose_device
+from caseway.errors import CasewayError
 
 if TYPE_CHECKING:
     import pyarrow as pa
@@ -17,7 +19,22 @@ if TYPE_CHECKING:
 # Not measured on a GPU: about the size at which the CPU takes longer than starting one does.
 _EVENTS_WORTH_A_GPU = 10_000_000
 
-Method = Annotated[Literal["transition-system"], Param("How to learn the process.")]
+_ADAPTIVE = ("method", ("adaptive",))
+_TRANSITION_SYSTEM = ("method", ("transition-system",))
+
+
+def activities(log: "EventLog") -> tuple[str, ...]:
+    return log.activities
+
+
+MethodName = Annotated[
+    Literal["adaptive", "transition-system"],
+    Param("How to learn the process. The first also models calendars, queues and change."),
+]
+Period = Annotated[
+    Literal["future", "whole-log"],
+    Param("Continue the log into the future, or resemble all of it.", only_if=_ADAPTIVE),
+]
 HistoryLength = Annotated[
     int,
     Param(
@@ -25,27 +42,29 @@ HistoryLength = Annotated[
         label="History length k",
         min=1,
         max=20,
-        advanced=True,
-        only_if=("auto_k", (False,)),
+        only_if=_TRANSITION_SYSTEM,
     ),
 ]
 AutoK = Annotated[
     bool,
     Param(
-        "Choose k from 1 to 6 by the elbow rule, on a slice of the log.",
+        "Choose k from 1 to 6 instead, by the elbow rule on a slice of the log.",
         label="Choose k automatically",
-        advanced=True,
+        only_if=_TRANSITION_SYSTEM,
     ),
+]
+TestShare = Annotated[
+    float, Param("The share of cases held back.", min=0.01, max=0.9, advanced=True)
 ]
 
 
-def _column_plan(log: "EventLog", **_: Any) -> "pa.Table":
+def _column_plan(log: "EventLog", rename_resources: bool, **_: Any) -> "pa.Table":
     from caseway.generation.column_plan import describe_plan
 
-    return describe_plan(log)
+    return describe_plan(log, rename_resources)
 
 
-def _backend(device: Device, log: "EventLog", cases: int) -> Backend:
+def backend_for(device: Device, log: "EventLog", cases: int) -> Backend:
     events = cases * log.n_events / max(log.n_cases, 1)
     return Backend.on(choose_device(device, large=events >= _EVENTS_WORTH_A_GPU))
 
@@ -59,7 +78,8 @@ def _backend(device: Device, log: "EventLog", cases: int) -> Backend:
 def generate(
     log: "EventLog",
     *,
-    method: Method = "transition-system",
+    method: MethodName = "adaptive",
+    period: Period = "future",
     cases: Annotated[
         int | None,
         Param("How many cases to make.", min=1, max=10_000_000, unset="As many as the log has"),
@@ -71,6 +91,29 @@ def generate(
             unset="After the log's last arrival",
         ),
     ] = None,
+    rename_resources: Annotated[
+        bool, Param("Number the people instead of naming them.", label="Replace resource names")
+    ] = False,
+    contain: Annotated[
+        tuple[str, ...],
+        Param(
+            "An activity that every case must have.",
+            label="Every case has",
+            advanced=True,
+            suggest=activities,
+            only_if=_ADAPTIVE,
+        ),
+    ] = (),
+    avoid: Annotated[
+        tuple[str, ...],
+        Param(
+            "An activity that no case may have.",
+            label="No case has",
+            advanced=True,
+            suggest=activities,
+            only_if=_ADAPTIVE,
+        ),
+    ] = (),
     k: HistoryLength = 3,
     auto_k: AutoK = False,
     seed: Seed = 0,
@@ -79,18 +122,22 @@ def generate(
     """Learn the process behind a log and play out new cases. They still reveal much about the
     real ones, so share them with the same care."""
     from caseway.evaluation.protocol import trade_off
-    from caseway.generation.transition_system import TransitionSystem
+    from caseway.generation.column_plan import without_resource_names
+    from caseway.generation.methods import Method
 
     cases = cases or log.n_cases
-    backend = _backend(device, log, cases)
+    backend = backend_for(device, log, cases)
+    chosen = Method(name=method, period=period, k=0 if auto_k else k, contain=contain, avoid=avoid)
     tuned = 0.6 if auto_k else 0
     with progress.stage(0, tuned):
-        k = trade_off(log, seed).best if auto_k else k
+        chosen = replace(chosen, k=trade_off(log, seed).best) if auto_k else chosen
     with progress.stage(tuned, (tuned + 1) / 2):
-        generator = TransitionSystem.fit(log, k)
+        # Renamed before learning, so that no real name can come through any column.
+        source = without_resource_names(log) if rename_resources else log
+        generator = chosen.fit(source)
     with progress.stage((tuned + 1) / 2, 1):
         made = generator.sample(cases, seed=seed, backend=backend, first_arrival=first_arrival)
-    progress.resolve(cases=cases, k=k, first_arrival=made.summary()["first"])
+    progress.resolve(cases=cases, k=chosen.k, first_arrival=made.span and made.span[0].isoformat())
     return made
 
 
@@ -112,24 +159,36 @@ def compare(
             label="Cut where the real log ends",
         ),
     ] = False,
+    training: Annotated[
+        Path | None,
+        Param(
+            "The log that the generator learned from, if not the real one. Copies are looked for "
+            "there, and replaying its last cases is scored too.",
+            label="Training log",
+            unset="The real log",
+            advanced=True,
+        ),
+    ] = None,
     seed: Seed = 0,
 ) -> "Comparison":
     """Measure how far a synthetic log is from a real one in paths, times, resources and
     attributes, and how varied each is."""
     from caseway.evaluation.scoring import compare_logs
 
-    return compare_logs(real, synthetic, whole=whole, cut=cut, seed=seed)
+    learned_from = formats.read(training) if training else None
+    if learned_from and "EventLog" not in learned_from.kinds():
+        raise CasewayError(f"{training} is not an event log.")
+    return compare_logs(real, synthetic, learned_from, whole=whole, cut=cut, seed=seed)
 
 
 @action("Test the generator on this log", group="Generate", result_name="Generator test")
 def evaluate(
     log: "EventLog",
     *,
-    method: Method = "transition-system",
+    method: MethodName = "adaptive",
+    period: Period = "future",
     runs: Annotated[int, Param("How many logs to generate and score.", min=1, max=100)] = 10,
-    test_share: Annotated[
-        float, Param("The share of cases held back.", min=0.01, max=0.9, advanced=True)
-    ] = 0.2,
+    test_share: TestShare = 0.2,
     k: HistoryLength = 3,
     auto_k: AutoK = False,
     seed: Seed = 0,
@@ -139,18 +198,21 @@ def evaluate(
     result against what really happened."""
     from caseway.evaluation.protocol import score_generator, trade_off
     from caseway.evaluation.sampling import split_by_time
-    from caseway.generation.transition_system import TransitionSystem
+    from caseway.generation.methods import Method
 
     learning, test = split_by_time(log, test_share)
-    backend = _backend(device, log, test.n_cases)
-    with progress.stage(0, 0.25):
-        balance = trade_off(learning, seed) if auto_k or learning.n_cases > 1 else None
-    k = balance.best if balance and auto_k else k
-    progress.resolve(k=k)
-    with progress.stage(0.25, 0.3):
-        generator = TransitionSystem.fit(learning, k)
-    with progress.stage(0.3, 1):
-        return replace(score_generator(generator, test, runs, seed, backend), trade_off=balance)
+    backend = backend_for(device, log, test.n_cases)
+    chosen, balance = Method(name=method, period=period, k=0 if auto_k else k), None
+    if method == "transition-system" and (auto_k or learning.n_cases > 1):
+        with progress.stage(0, 0.2):
+            balance = trade_off(learning, seed)
+        chosen = replace(chosen, k=balance.best if auto_k else k)
+    progress.resolve(k=chosen.k)
+    with progress.stage(0.2, 0.4):
+        generator = chosen.fit(learning)
+    with progress.stage(0.4, 1):
+        scored = score_generator(generator, learning, test, runs, seed, backend)
+    return replace(scored, trade_off=balance)
 
 
 @action("Choose the history length k", group="Generate", result_name="Choice of k")

@@ -1,0 +1,157 @@
+"""What the adaptive generator can do besides generating: what-ifs, rebalancing, usefulness."""
+
+from typing import TYPE_CHECKING, Annotated, Literal
+
+from caseway import progress
+from caseway.actions import DeviceChoice, Param, Seed, action
+from caseway.actions.builtin.synthetic import MethodName, TestShare, activities, backend_for
+
+if TYPE_CHECKING:
+    from caseway.model.event_log import EventLog
+    from caseway.model.usefulness import Usefulness
+    from caseway.model.what_if import WhatIf
+
+_MOST_DEFAULT_CASES = 20_000
+Runs = Annotated[int, Param("How often to repeat the test.", min=1, max=50)]
+
+
+def _activity(help: str, label: str, unset: str = "No change") -> Param:
+    return Param(help, label=label, unset=unset, suggest=activities)
+
+
+@action("Simulate a what-if", group="Generate", result_name="What-if")
+def what_if(
+    log: "EventLog",
+    *,
+    arrival_factor: Annotated[
+        float, Param("1.2 brings a fifth more cases.", label="Arrival rate ×", min=0.01, max=100)
+    ] = 1.0,
+    role_of: Annotated[
+        str | None, _activity("An activity of the role that changes.", "The role that does")
+    ] = None,
+    extra_people: Annotated[
+        int,
+        Param("People who join that role; negative for those who leave.", min=-10_000, max=10_000),
+    ] = 0,
+    working_hours: Annotated[
+        str | None, Param("That role's new hours, such as Mon-Fri 8-18.", unset="No change")
+    ] = None,
+    activity_name: Annotated[
+        str | None, _activity("The activity whose duration changes.", "The duration of")
+    ] = None,
+    duration_factor: Annotated[
+        float, Param("0.5 halves that activity's duration.", label="Duration ×", min=0, max=100)
+    ] = 1.0,
+    after: Annotated[str | None, _activity("Where a branch begins.", "The branch from")] = None,
+    then: Annotated[str | None, _activity("Where that branch leads.", "To")] = None,
+    chance: Annotated[
+        float | None, Param("That branch's new probability.", min=0, max=1, unset="No change")
+    ] = None,
+    period: Annotated[
+        Literal["whole-log", "future"],
+        Param("Simulate the period of the log, or its continuation.", advanced=True),
+    ] = "whole-log",
+    cases: Annotated[
+        int | None,
+        Param(
+            "Cases per run.", min=2, max=1_000_000, advanced=True, unset="The log's, up to 20,000"
+        ),
+    ] = None,
+    runs: Annotated[
+        int, Param("More runs narrow the intervals.", min=2, max=500, advanced=True)
+    ] = 20,
+    seed: Seed = 0,
+    device: DeviceChoice = "auto",
+) -> "WhatIf":
+    """Simulate the process as it is and with your changes, and compare case duration, waiting and
+    utilisation."""
+    from caseway.generation import what_if as simulation
+    from caseway.generation.methods import Method
+
+    scenario = simulation.Scenario(
+        arrival_factor=arrival_factor,
+        role_of=role_of,
+        extra_people=extra_people,
+        working_hours=working_hours,
+        activity=activity_name,
+        duration_factor=duration_factor,
+        after=after,
+        then=then,
+        chance=chance,
+    )
+    cases = cases or min(log.n_cases, _MOST_DEFAULT_CASES)
+    progress.resolve(cases=cases)
+    with progress.stage(0, 0.2):
+        model = Method(period=period).fit_adaptive(log)
+    with progress.stage(0.2, 1):
+        return simulation.what_if(
+            model, scenario, cases, runs, seed, backend_for(device, log, cases)
+        )
+
+
+@action("Rebalance a rare activity", group="Generate", result_name="{0}, rebalanced")
+def rebalance(
+    log: "EventLog",
+    *,
+    activity_name: Annotated[
+        str, _activity("The activity to make more or less common.", "Activity")
+    ],
+    share: Annotated[
+        float, Param("The share of cases that shall have it.", min=0.01, max=0.99)
+    ] = 0.5,
+    keep_all: Annotated[
+        bool, Param("Add cases instead of replacing real ones.", label="Keep every real case")
+    ] = False,
+    seed: Seed = 0,
+    device: DeviceChoice = "auto",
+) -> "EventLog":
+    """Mix synthetic cases into the real log until a chosen share has the activity. The case
+    attribute "origin" tells them apart."""
+    from caseway.generation.rebalancing import rebalanced
+
+    backend = backend_for(device, log, log.n_cases)
+    return rebalanced(log, activity_name, share, keep_all=keep_all, seed=seed, backend=backend)
+
+
+@action("Train on synthetic, test on real", group="Generate", result_name="Duration prediction")
+def predict_durations(
+    log: "EventLog",
+    *,
+    method: MethodName = "adaptive",
+    runs: Runs = 3,
+    test_share: TestShare = 0.2,
+    seed: Seed = 0,
+    device: DeviceChoice = "auto",
+) -> "Usefulness":
+    """See whether a predictor of case durations learns as well from a synthetic log as from the
+    real one."""
+    from caseway.evaluation.sampling import split_by_time
+    from caseway.evaluation.usefulness import cycle_time_errors
+    from caseway.generation.methods import Method
+
+    chosen, backend = Method(name=method, period="whole-log"), backend_for(device, log, log.n_cases)
+    return cycle_time_errors(*split_by_time(log, test_share), chosen, runs, seed, backend)
+
+
+@action(
+    "Test balancing for a rare activity", group="Generate", result_name="Rare-activity prediction"
+)
+def predict_rare_activity(
+    log: "EventLog",
+    *,
+    activity_name: Annotated[
+        str | None,
+        _activity("The activity to foresee.", "Activity", "The rarest with enough cases"),
+    ] = None,
+    runs: Runs = 3,
+    test_share: TestShare = 0.2,
+    seed: Seed = 0,
+    device: DeviceChoice = "auto",
+) -> "Usefulness":
+    """See whether synthetic cases help to foresee a rare activity, against no balancing, class
+    weights and SMOTE."""
+    from caseway.evaluation.sampling import split_by_time
+    from caseway.evaluation.usefulness import rare_activity_scores
+
+    backend = backend_for(device, log, log.n_cases)
+    return rare_activity_scores(*split_by_time(log, test_share), activity_name, runs, seed, backend)

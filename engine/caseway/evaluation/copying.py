@@ -1,0 +1,53 @@
+"""Telling new cases from copies of real ones."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from caseway.generation.time_frame import resolution_of
+from caseway.model import columns, segments, sequences
+from caseway.model.event_log import EventLog
+from caseway.model.times import WEEK
+
+
+def signatures(offsets: np.ndarray, *facts: np.ndarray) -> np.ndarray:
+    """A hash of each case: of these facts about its events, in order."""
+    mixed = segments.positions(offsets)
+    for fact in facts:
+        mixed = sequences.scrambled(mixed) + fact
+    return np.add.reduceat(sequences.scrambled(mixed), offsets[:-1])
+
+
+def gaps(start: np.ndarray, since: np.ndarray, offsets: np.ndarray, resolution: int) -> np.ndarray:
+    """From a time of the event before to each start, in units of the log's resolution."""
+    gap = (start - np.roll(since, 1) + resolution // 2) // resolution
+    gap[offsets[:-1]] = 0
+    return gap
+
+
+def novelty(real: EventLog, synthetic: EventLog) -> dict[str, float]:
+    """The shares of synthetic cases on a path that no real case took, and that repeat a real case
+    in activities, resources and gaps."""
+    paths, wholes, resolution = [], [], resolution_of(real, real.timed)
+    for log in (real, synthetic):
+        activity = columns.translate(log.activity, log.activities, real.activities)
+        stranger = (log.resource >= 0).astype(np.int32)
+        resource = columns.translate(log.resource, log.resources, real.resources) + stranger * 2**30
+        between = gaps(log.start, log.start, log.case_offsets, resolution)
+        paths.append(signatures(log.case_offsets, activity))
+        wholes.append(signatures(log.case_offsets, activity, resource, between))
+    return {
+        "new_variants": float(np.isin(paths[1], paths[0], invert=True).mean()),
+        "copied_cases": float(np.isin(wholes[1], wholes[0]).mean()),
+    }
+
+
+def replay(training: EventLog, test: EventLog) -> EventLog:
+    """The last training cases, moved by whole weeks to begin when the test part does."""
+    is_late = np.zeros(training.n_cases, bool)
+    is_late[np.argsort(training.case_start, kind="stable")[-test.n_cases :]] = True
+    late = training.keep_cases(is_late)
+    if not late.span or not test.span:
+        return late
+    shift = round((test.start[test.timed].min() - late.start[late.timed].min()) / WEEK) * WEEK
+    return replace(late, start=late.start + shift * late.timed, end=late.end + shift * late.timed)

@@ -1,0 +1,167 @@
+"""Whether synthetic cases teach a predictor what real ones do.
+
+The log is split by time first. Generators, encoders and predictors see only the earlier part,
+and every score is on real cases of the later part.
+"""
+
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+from sklearn.ensemble import HistGradientBoostingClassifier, HistGradientBoostingRegressor
+from sklearn.metrics import f1_score
+from sklearn.neighbors import NearestNeighbors
+
+from caseway import progress
+from caseway.compute import Backend
+from caseway.errors import CasewayError
+from caseway.evaluation.prefixes import PrefixEncoder, running_prefixes
+from caseway.evaluation.sampling import cut_at_end_of
+from caseway.exploration.filters.typed import absence
+from caseway.generation.methods import Method, seeds
+from caseway.generation.rebalancing import rebalanced
+from caseway.model import sequences
+from caseway.model.event_log import EventLog
+from caseway.model.times import HOUR
+from caseway.model.usefulness import Usefulness
+from caseway.wording import counted
+
+_TRAINING_ROWS = 20_000
+_TEST_ROWS = 5000
+_MOST_PER_CASE = 10
+_SMOTE_NEIGHBOURS = 5
+
+
+def cycle_time_errors(
+    training: EventLog, test: EventLog, method: Method, runs: int, seed: int, backend: Backend
+) -> Usefulness:
+    """Train on synthetic, test on real: the mean absolute error over the mean real duration."""
+    if not training.span or not test.case_duration.any():
+        raise CasewayError("Predicting case durations needs cases that take time.")
+    with progress.stage(0, 0.2):
+        generator, encoder = method.fit(training), PrefixEncoder.fit(training)
+    scores: dict[str, list[float]] = {"real": [], "synthetic": []}
+    for run_seed, random in _runs(runs, seed):
+        asked = _prefixes(test, _TEST_ROWS, random)
+        questions, truth = encoder.rows(test, asked), test.case_duration[test.case[asked]] / HOUR
+        made = generator.sample(
+            training.n_cases, seed=run_seed, backend=backend, first_arrival=training.span[0]
+        )
+        # The real cases stop at the export, so their stand-ins must too.
+        for name, log in (("real", training), ("synthetic", cut_at_end_of(training, made))):
+            events = _prefixes(log, _TRAINING_ROWS, random)
+            predictor = HistGradientBoostingRegressor(loss="absolute_error", random_state=run_seed)
+            predictor.fit(encoder.rows(log, events), _remaining(log, events))
+            predicted = (
+                truth - _remaining(test, asked) + np.maximum(predictor.predict(questions), 0)
+            )
+            scores[name].append(float(np.abs(predicted - truth).mean() / truth.mean()))
+    question = "How long will a running case take in all?"
+    return _result(question, "relative_mae", scores, training, test)
+
+
+def _remaining(log: EventLog, events: np.ndarray) -> np.ndarray:
+    """Hours from each event's end to its case's."""
+    case = log.case[events]
+    return (log.case_end[case] - np.maximum(log.end[events], log.case_start[case])) / HOUR
+
+
+def rare_activity_scores(
+    training: EventLog, test: EventLog, activity: str | None, runs: int, seed: int, backend: Backend
+) -> Usefulness:
+    """The F-score, averaged over both answers, of telling whether an activity is still to come."""
+    activity = activity or _rarest(training)
+    if activity not in training.activities:
+        raise CasewayError(
+            absence(activity, training.activities, "activity") + " Only the earlier cases count."
+        )
+    progress.resolve(activity_name=activity)
+    encoder = PrefixEncoder.fit(training)
+    scores: dict[str, list[float]] = {
+        name: [] for name in ("unbalanced", "class weights", "SMOTE", "synthetic")
+    }
+    for run_seed, random in _runs(runs, seed):
+        questions, truth = _labelled(test, activity, encoder, _TEST_ROWS, random)
+        rows, labels = _labelled(training, activity, encoder, _TRAINING_ROWS, random)
+        for part, answers in (("earlier", labels), ("later", truth)):
+            if answers.all() or not answers.any():
+                raise CasewayError(
+                    f"In the {part} cases “{activity}” is {'always' if answers.any() else 'never'} "
+                    "still to come, so there is nothing to predict. Choose another activity."
+                )
+        balanced = rebalanced(
+            training, activity, 0.5, keep_all=False, seed=run_seed, backend=backend
+        )
+        for name, (features, answers), weights in (
+            ("unbalanced", (rows, labels), None),
+            ("class weights", (rows, labels), "balanced"),
+            ("SMOTE", smote(rows, labels, random), None),
+            ("synthetic", _labelled(balanced, activity, encoder, _TRAINING_ROWS, random), None),
+        ):
+            progress.checkpoint()
+            predictor = HistGradientBoostingClassifier(
+                class_weight=weights, early_stopping=False, random_state=run_seed
+            )
+            predicted = predictor.fit(features, answers).predict(questions)
+            scores[name].append(float(f1_score(truth, predicted, average="macro")))
+    return _result(
+        f"Is “{activity}” still to come in a running case?", "f_score", scores, training, test
+    )
+
+
+def smote(
+    rows: np.ndarray, labels: np.ndarray, random: np.random.Generator
+) -> tuple[np.ndarray, np.ndarray]:
+    """Even out the classes with points between the rarer one's members and their neighbours."""
+    rare = labels.mean() < 0.5
+    few = rows[labels == rare]
+    scaled = few / np.maximum(rows.std(axis=0), 1e-9)
+    finder = NearestNeighbors(n_neighbors=min(_SMOTE_NEIGHBOURS + 1, len(few))).fit(scaled)
+    nearest = finder.kneighbors(scaled, return_distance=False)
+    base = random.integers(len(few), size=len(rows) - 2 * len(few))
+    other = nearest[base, random.integers(len(few) > 1, nearest.shape[1], len(base))]
+    made = few[base] + random.random((len(base), 1)) * (few[other] - few[base])
+    return np.vstack([rows, made]), np.append(labels, np.full(len(base), rare))
+
+
+def _rarest(log: EventLog) -> str:
+    """The rarest activity that enough cases come to after their first event."""
+    later = np.ones(log.n_events, bool)
+    later[log.case_offsets[:-1]] = False
+    once = sequences.examples(sequences.numbered_pairs(log.case[later], log.activity[later]))
+    cases = np.bincount(log.activity[later][once], minlength=len(log.activities))
+    enough = cases >= min(max(0.01 * log.n_cases, 20), cases.max())
+    return log.activities[np.where(enough, cases, log.n_cases + 1).argmin()]
+
+
+def _labelled(
+    log: EventLog, activity: str, encoder: PrefixEncoder, count: int, random: np.random.Generator
+) -> tuple[np.ndarray, np.ndarray]:
+    events = _prefixes(log, count, random)
+    is_it = np.array([name == activity for name in log.activities])[log.activity]
+    so_far = np.cumsum(is_it)
+    return encoder.rows(log, events), so_far[log.case_offsets[log.case[events] + 1] - 1] > so_far[
+        events
+    ]
+
+
+def _prefixes(log: EventLog, count: int, random: np.random.Generator) -> np.ndarray:
+    events = running_prefixes(log, min(count // log.n_cases + 1, _MOST_PER_CASE), random)
+    if not len(events):
+        raise CasewayError(
+            "Predicting needs cases of two events or more, early and late in the log."
+        )
+    return random.permutation(events)[:count]
+
+
+def _runs(runs: int, seed: int) -> Iterator[tuple[int, np.random.Generator]]:
+    for index, run_seed in enumerate(seeds(seed, runs)):
+        progress.report(0.2 + 0.8 * index / runs, f"Run {index + 1} of {runs}")
+        yield run_seed, np.random.default_rng(run_seed)
+
+
+def _result(
+    question: str, metric: str, scores: dict[str, Any], training: EventLog, test: EventLog
+) -> Usefulness:
+    basis = f"Trained on {counted(training.n_cases, 'case')}, tested on the {test.n_cases:,} later"
+    return Usefulness(question, metric, {name: tuple(each) for name, each in scores.items()}, basis)

@@ -1,0 +1,146 @@
+"""A variable-order model: it looks at a further feature only where that changes the outcome."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from caseway import progress
+from caseway.compute import Array, Backend
+from caseway.model import sequences
+
+BLANK = 0
+"""The column of a situation that is always 0. Leaves read it, and so stay where they are."""
+_MOST_ROWS = 50_000
+_SMALLEST_BRANCH = 4
+
+
+@dataclass(frozen=True, eq=False)
+class ContextTree:
+    """It starts from one node per value of the root column, and splits on small codes."""
+
+    root: int
+    depth: int
+    column: Array
+    first_child: Array
+    children: Array
+    leaf: Array
+    """Per node, its number among the leaves."""
+    root_of_leaf: np.ndarray
+
+    def on(self, backend: Backend) -> "ContextTree":
+        return backend.placed(self, "column", "first_child", "children", "leaf")
+
+    def leaves(self, cells: Array, rows: Array) -> Array:
+        """The leaf of each situation, given the flat table and where its rows start."""
+        node = cells[rows + self.root]
+        for _ in range(self.depth):
+            node = self.children[self.first_child[node] + cells[rows + self.column[node]]]
+        return self.leaf[node]
+
+    def leaves_of(self, situations: np.ndarray) -> np.ndarray:
+        return self.leaves(situations.ravel(), np.arange(len(situations)) * situations.shape[1])
+
+    @classmethod
+    def fit(
+        cls,
+        situations: np.ndarray,
+        sizes: np.ndarray,
+        root: int,
+        columns: Sequence[int],
+        outcome: np.ndarray,
+        depth: int,
+    ) -> "ContextTree":
+        """`sizes` gives the number of codes in each column."""
+        rows = _even_sample(situations[:, root])
+        table, outcome = np.asfortranarray(situations[rows]), outcome[rows]
+        node = table[:, root].astype(np.int64)
+        roots = list(range(sizes[root]))
+        splits: dict[int, tuple[int, np.ndarray]] = {}
+        reached = 0
+        while len(node) and reached < depth:
+            progress.checkpoint()
+            grown = np.full(len(node), -1)
+            for parent, places, column, values in _best_splits(
+                table, sizes, columns, node, outcome
+            ):
+                codes = table[places, column]
+                has_rest = not np.isin(codes, values).all()
+                # A value never seen here joins the rest, or else the largest branch.
+                usual = len(values) if has_rest else np.bincount(codes)[values].argmax()
+                branch = np.full(sizes[column], usual)
+                branch[values] = np.arange(len(values))
+                splits[parent] = (column, len(roots) + branch)
+                grown[places] = len(roots) + branch[codes]
+                roots += [roots[parent]] * (len(values) + has_rest)
+            going = grown >= 0
+            table, outcome, node = np.asfortranarray(table[going]), outcome[going], grown[going]
+            reached += bool(len(node))
+        entries = [splits.get(each, (BLANK, np.array([each]))) for each in range(len(roots))]
+        tables = [branches for _, branches in entries]
+        is_leaf = np.array([each not in splits for each in range(len(roots))])
+        return cls(
+            root,
+            reached,
+            np.array([column for column, _ in entries]),
+            np.cumsum([0, *map(len, tables[:-1])]),
+            np.concatenate(tables),
+            np.cumsum(is_leaf) - 1,
+            np.array(roots)[is_leaf],
+        )
+
+
+def _even_sample(root: np.ndarray) -> np.ndarray:
+    """Rows enough to find the structure, thinning only the roots that have plenty."""
+    if len(root) <= _MOST_ROWS:
+        return np.arange(len(root))
+    counts = np.bincount(root)
+    caps = np.unique(np.geomspace(50, _MOST_ROWS, 60).astype(int))
+    cap = max((c for c in caps if np.minimum(counts, c).sum() <= _MOST_ROWS), default=caps[0])
+    return np.flatnonzero(np.random.default_rng(0).random(len(root)) * counts[root] < cap)
+
+
+def _best_splits(
+    table: np.ndarray,
+    sizes: np.ndarray,
+    columns: Sequence[int],
+    node: np.ndarray,
+    outcome: np.ndarray,
+) -> list[tuple[int, np.ndarray, int, np.ndarray]]:
+    """For each node worth splitting: it, its rows, the column, and the values that get a branch.
+
+    A value earns a branch when its outcomes differ from the node's by more than chance would
+    make them, with a margin that grows with the evidence, as in the Bayesian criterion.
+    """
+    place, nodes = sequences.numbered(node)
+    pair = sequences.numbered_pairs(place, outcome)
+    place_of_pair, size = place[sequences.examples(pair)], np.bincount(place)
+    share = np.bincount(pair) / size[place_of_pair]
+    freedom = np.bincount(place_of_pair) - 1
+    best_gain = np.zeros(len(nodes))
+    best: dict[int, tuple[int, np.ndarray]] = {}
+    for column in columns:
+        width = int(sizes[column])
+        cells, count = _counted(pair * width + table[:, column], len(share) * width)
+        owner = cells // width
+        branch, keys = sequences.numbered(place_of_pair[owner] * width + cells % width)
+        rows, parent = np.bincount(branch, count), keys // width
+        expected = rows[branch] * share[owner]
+        evidence = np.bincount(branch, count * np.log(count / expected))
+        chance = np.minimum(freedom[parent], rows) / 2
+        gain = evidence - chance - np.sqrt(chance) * 2 - np.log(size[parent]) / 2
+        earns = (gain > 0) & (rows >= _SMALLEST_BRANCH)
+        total = np.bincount(parent[earns], gain[earns], minlength=len(nodes))
+        for better in np.flatnonzero(total > best_gain).tolist():
+            best[better] = (column, keys[earns & (parent == better)] % width)
+        best_gain = np.maximum(best_gain, total)
+    order, first = sequences.grouped(place)
+    return [(int(nodes[p]), order[first[p] : first[p + 1]], *best[p]) for p in sorted(best)]
+
+
+def _counted(keys: np.ndarray, size: int) -> tuple[np.ndarray, np.ndarray]:
+    if size > 8 * len(keys):
+        return np.unique(keys, return_counts=True)
+    counts = np.bincount(keys)
+    present = np.flatnonzero(counts)
+    return present, counts[present]

@@ -1,0 +1,160 @@
+"""Which activity comes next, and how to steer the walk towards or away from given activities."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from caseway import progress
+from caseway.generation.adaptive.context_tree import ContextTree
+from caseway.generation.adaptive.pools import UNIT
+from caseway.generation.adaptive.situations import LAST, NEXT, Layout
+from caseway.model import sequences
+
+_DEPTH = 7
+_MOST_ROUNDS = 2000
+
+
+@dataclass(frozen=True, eq=False)
+class Links:
+    """A weighted chain: from a state, by an activity, to a state. The edge code ends a case."""
+
+    state: np.ndarray
+    activity: np.ndarray
+    onward: np.ndarray
+    weight: np.ndarray
+
+
+@dataclass(frozen=True, eq=False)
+class Choices:
+    """For each set of activities still owed, and each leaf, the odds of every next activity."""
+
+    thresholds: np.ndarray
+    """Cumulative odds out of UNIT, with UNIT × the row's number added so that one search does."""
+    owed_after: np.ndarray
+    """By the set owed and the activity taken."""
+    way_out: np.ndarray
+    """By the set owed and the last activity, the step that ends the case soonest."""
+
+
+@dataclass(frozen=True, eq=False)
+class ControlFlow:
+    tree: ContextTree
+    links: Links
+    """Between leaves."""
+    link_of_move: np.ndarray
+    n_choices: int
+
+    @classmethod
+    def fit(cls, situations: np.ndarray, layout: Layout, offsets: np.ndarray) -> "ControlFlow":
+        """Every move counts the same, until `weighted` says otherwise."""
+        chosen = situations[:, NEXT].astype(np.int64)
+        tree = ContextTree.fit(situations, layout.sizes, LAST, layout.past[1:], chosen, _DEPTH)
+        leaf = tree.leaves_of(situations)
+        following = np.minimum(np.arange(1, len(leaf) + 1), len(leaf) - 1)
+        following[offsets[1:] - 1] = offsets[-1] + np.arange(len(offsets) - 1)
+        onward = np.where(chosen == layout.edge, 0, leaf[following])
+        link = sequences.numbered_pairs(leaf * (layout.edge + 1) + chosen, onward)
+        example = sequences.examples(link)
+        links = Links(
+            leaf[example], chosen[example], onward[example], np.bincount(link).astype(float)
+        )
+        return cls(tree, links, link, layout.edge + 1)
+
+    def weighted(self, weights: np.ndarray) -> "ControlFlow":
+        return replace(
+            self, links=replace(self.links, weight=np.bincount(self.link_of_move, weights))
+        )
+
+    def chance(self, after: int, then: int) -> float:
+        """The share of the steps after one activity that go to another."""
+        here = self.tree.root_of_leaf[self.links.state] == after
+        return float(
+            self.links.weight[here & (self.links.activity == then)].sum()
+            / self.links.weight[here].sum()
+        )
+
+    def with_chance(self, after: int, then: int, chance: float) -> "ControlFlow":
+        """After an activity, one branch gets this chance and the rest keep their ratios."""
+        links, roots = self.links, self.tree.root_of_leaf
+        here = roots[links.state] == after
+        is_branch = links.activity == then
+        kept = [links.state[~here], links.activity[~here], links.onward[~here], links.weight[~here]]
+        parts, mass = [kept], np.bincount(links.state, links.weight)
+        for leaf in np.flatnonzero(roots == after):
+            for side, share in ((is_branch, chance), (~is_branch, 1 - chance)):
+                own = here & side & (links.state == leaf)
+                rows = np.flatnonzero(own if own.any() else here & side)
+                weight = links.weight[rows] / links.weight[rows].sum() * share * mass[leaf]
+                parts.append(
+                    [np.full(len(rows), leaf), links.activity[rows], links.onward[rows], weight]
+                )
+        return replace(self, links=Links(*map(np.concatenate, zip(*parts, strict=True))))
+
+    def choices(self, contain: Sequence[int] = (), avoid: Sequence[int] = ()) -> Choices | None:
+        """The odds, given that the case will have all of `contain` and none of `avoid`.
+
+        This is Doob's transform: each step is weighted by the chance of meeting the conditions
+        from where it leads. None if no path meets them.
+        """
+        bits = np.zeros(self.n_choices, np.int64)
+        bits[list(contain)] = 1 << np.arange(len(contain))
+        owed_after = np.arange(1 << len(contain))[:, None] & ~bits
+        roots, links = self.tree.root_of_leaf, self.links
+        by_activity = Links(roots[links.state], links.activity, roots[links.onward], links.weight)
+        coarse = self._odds(by_activity, self.n_choices, owed_after, avoid)
+        way_out, distance = _ways_out(coarse > 0, owed_after)
+        if not np.isfinite(distance[-1, -1]):
+            return None
+        # Where no step seen in a context can meet the conditions, the last activity alone decides.
+        odds = _shares(self._odds(links, len(roots), owed_after, avoid))
+        odds = _shares(odds + _shares(coarse)[:, roots] * ~odds.any(axis=2, keepdims=True))
+        cumulative = (
+            np.rint(np.cumsum(odds, axis=2) * UNIT).astype(np.int64).reshape(-1, self.n_choices)
+        )
+        thresholds = cumulative + UNIT * np.arange(len(cumulative))[:, None]
+        return Choices(thresholds.ravel(), owed_after.ravel(), way_out.ravel())
+
+    def _odds(
+        self, links: Links, n_states: int, owed_after: np.ndarray, avoid: Sequence[int]
+    ) -> np.ndarray:
+        """By set owed, state and activity: the chance to take it and then meet the conditions."""
+        cell = links.state * self.n_choices + links.activity
+        distinct = sequences.numbered_pairs(cell, links.onward)
+        example = sequences.examples(distinct)
+        state, activity, onward = (
+            links.state[example],
+            links.activity[example],
+            links.onward[example],
+        )
+        weight = np.bincount(distinct, links.weight)
+        step = weight / np.bincount(state, weight)[state] * ~np.isin(activity, avoid)
+        ends, is_free = activity == self.n_choices - 1, len(owed_after) == 1 and not len(avoid)
+        success = np.full((len(owed_after), n_states), float(is_free))
+        odds = np.empty((len(owed_after), n_states * self.n_choices))
+        for owed, after in enumerate(owed_after):
+            for _ in range(_MOST_ROUNDS):
+                progress.checkpoint()
+                value = step * np.where(ends, not owed, success[after[activity], onward])
+                before, success[owed] = success[owed].copy(), np.bincount(state, value, n_states)
+                if np.allclose(before, success[owed], rtol=1e-5, atol=0):
+                    break
+            odds[owed] = np.bincount(cell[example], value, odds.shape[1])
+        return odds.reshape(len(owed_after), n_states, self.n_choices)
+
+
+def _shares(odds: np.ndarray) -> np.ndarray:
+    total = odds.sum(axis=2, keepdims=True)
+    return odds / np.where(total > 0, total, 1)
+
+
+def _ways_out(possible: np.ndarray, owed_after: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """By set owed and last activity, the best next step, and how many steps then remain."""
+    distance = np.full(possible.shape[:2], np.inf)
+    while True:
+        beyond = distance[owed_after, np.arange(possible.shape[2])]
+        beyond[:, -1] = 0
+        through = np.where(possible, 1 + beyond[:, None, :], np.inf)
+        if np.array_equal(through.min(axis=2), distance):
+            return through.argmin(axis=2), distance
+        distance = through.min(axis=2)

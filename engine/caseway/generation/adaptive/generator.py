@@ -1,0 +1,237 @@
+"""The parts of the adaptive generator, put together."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from datetime import datetime
+
+import numpy as np
+import pyarrow as pa
+
+from caseway import progress
+from caseway.compute import Backend
+from caseway.errors import CasewayError
+from caseway.exploration.filters.typed import absence
+from caseway.exploration.overview import outlying_events
+from caseway.generation.adaptive.arrivals import Arrivals
+from caseway.generation.adaptive.control_flow import Choices, ControlFlow
+from caseway.generation.adaptive.data import EventValues, case_traits
+from caseway.generation.adaptive.planner import Planner
+from caseway.generation.adaptive.simulator import Plan, Schedule, simulate
+from caseway.generation.adaptive.situations import Layout
+from caseway.generation.adaptive.timing import Lookalikes, Observed
+from caseway.generation.adaptive.waits import Timeline
+from caseway.generation.adaptive.weights import NEGLIGIBLE, export_corrections
+from caseway.generation.adaptive.workforce import Habits, Staffing
+from caseway.generation.attributes import AttributeModel, NewCases
+from caseway.generation.column_plan import plan_columns
+from caseway.generation.copy_guard import CopyGuard
+from caseway.generation.new_names import NewNames
+from caseway.generation.time_frame import TimeFrame, arrival_events, check_range
+from caseway.model import segments
+from caseway.model.event_log import EventLog
+from caseway.model.times import HOUR, NO_TIME
+
+MOST_CONTAINED = 5
+
+
+@dataclass(frozen=True, eq=False)
+class Run:
+    """One simulation, before it is made a log."""
+
+    plan: Plan
+    schedule: Schedule
+    arrivals: np.ndarray
+    donor: np.ndarray
+    """Per case, the real case whose traits it has."""
+    worked_like: np.ndarray
+    """Per step, the real event that gave its duration."""
+
+
+@dataclass(frozen=True, eq=False)
+class Adaptive:
+    """A fitted model. It names no real case, and holds no value that the column plan replaces."""
+
+    activities: tuple[str, ...]
+    resources: tuple[str, ...]
+    lifecycles: tuple[str, ...]
+    case_offsets: np.ndarray
+    activity: np.ndarray
+    lifecycle: np.ndarray
+    traits: np.ndarray
+    donor_weights: np.ndarray
+    corrections: np.ndarray
+    reliability: np.ndarray
+    """Per real event, next to nothing if its times cannot be trusted."""
+    frame: TimeFrame | None
+    arrivals: Arrivals
+    flow: ControlFlow
+    planner: Planner
+    staffing: Staffing
+    habits: Habits
+    values: EventValues
+    attributes: AttributeModel
+    case_names: NewNames
+    guard: CopyGuard | None
+
+    @classmethod
+    def fit(cls, log: EventLog) -> "Adaptive":
+        """A model of the whole log. `backtest.continued` turns it towards the future."""
+        if not log.n_cases:
+            raise CasewayError("The log has no cases to learn from.")
+        progress.report(0, "Learning who works when")
+        usable = log.timed & ~outlying_events(log)
+        frame = TimeFrame.of(log, usable) if usable.any() else None
+        times = Timeline.of(log, usable)
+        staffing = Staffing.fit(log, times.start, times.end, usable)
+        observed = Observed.of(log, times, times.released(log, staffing))
+        plans = plan_columns(log)
+        traits, attributes = case_traits(log, plans), AttributeModel.fit(log, plans)
+        moves = observed.moves(log.activity.astype(np.int64), slice(None), slice(None))
+        layout = Layout.fit(moves, log.case_offsets, len(log.activities), traits)
+        with progress.stage(0.3, 0.4, "Learning the control flow"):
+            situations = layout.replayed(moves, log.case_offsets, traits)
+        corrections = export_corrections(log, times)
+        flow = ControlFlow.fit(situations, layout, log.case_offsets).weighted(corrections)
+        progress.report(0.6, "Learning waits and durations")
+        reliability = np.where(times.measured(log.case_offsets), 1, NEGLIGIBLE**2)
+        of_events = corrections[: log.n_events] * reliability
+        planner = Planner(
+            layout,
+            flow.tree,
+            _choices(flow),
+            Lookalikes.for_waits(situations[: log.n_events], layout, observed).weighted(of_events),
+            Lookalikes.for_durations(situations[: log.n_events], layout, observed).weighted(
+                of_events
+            ),
+            observed,
+            int(np.diff(log.case_offsets).max()),
+        )
+        arrivals = times.start[arrival_events(log, usable)] if frame else np.zeros(1, np.int64)
+        return cls(
+            log.activities,
+            log.resources,
+            log.lifecycles,
+            log.case_offsets,
+            log.activity,
+            log.lifecycle,
+            traits,
+            np.ones(log.n_cases),
+            corrections,
+            reliability,
+            frame,
+            Arrivals.fit(arrivals, np.ones(len(arrivals)), continuing=False),
+            flow,
+            planner,
+            staffing,
+            Habits.fit(log, np.ones(log.n_events)),
+            EventValues.fit(log, attributes.vector_of_event, traits),
+            attributes,
+            NewNames.unlike(log.case_ids),
+            CopyGuard.fit(log, frame.resolution) if frame else None,
+        )
+
+    def code_of(self, activity: str) -> int:
+        if activity not in self.activities:
+            raise CasewayError(absence(activity, self.activities, "activity"))
+        return self.activities.index(activity)
+
+    def with_flow(self, flow: ControlFlow) -> "Adaptive":
+        return replace(self, flow=flow, planner=replace(self.planner, choices=_choices(flow)))
+
+    def conditioned(self, contain: Sequence[str] = (), avoid: Sequence[str] = ()) -> "Adaptive":
+        """A model whose every case has all of some activities and none of others."""
+        wanted, unwanted = (sorted({*map(self.code_of, names)}) for names in (contain, avoid))
+        if not wanted and not unwanted:
+            return self
+        if len(wanted) > MOST_CONTAINED:
+            raise CasewayError(f"Ask for at most {MOST_CONTAINED} activities in every case.")
+        choices = self.flow.choices(wanted, unwanted)
+        if choices is None:
+            asked = [f"with {name}" for name in contain] + [f"without {name}" for name in avoid]
+            raise CasewayError(f"No path through this log's steps goes {' and '.join(asked)}.")
+        # The traits that lead to such a path are those of the real cases that come closest to it.
+        met = sum(
+            np.logical_or.reduceat(self.activity == code, self.case_offsets[:-1])
+            == (code in wanted)
+            for code in (*wanted, *unwanted)
+        )
+        weights = np.where(met == np.max(met), self.donor_weights**0.5, 0)
+        return replace(self, donor_weights=weights, planner=replace(self.planner, choices=choices))
+
+    def arrival_times(
+        self, cases: int, first: datetime | None, random: np.random.Generator
+    ) -> np.ndarray:
+        if not self.frame:
+            return np.arange(cases) * HOUR
+        return self.frame.arrivals(self.arrivals.gaps(cases, random), self.arrivals.clock, first)
+
+    def run(self, arrivals: np.ndarray, backend: Backend, random: np.random.Generator) -> Run:
+        weights = self.donor_weights
+        donor = random.choice(len(weights), len(arrivals), p=weights / weights.sum())
+        with progress.stage(0, 0.7, "Walking the cases"):
+            plan, worked_like = self.planner.plan(self.traits[donor], backend, random)
+        check_range(
+            arrivals[-1]
+            + np.add.reduceat((plan.delay + plan.duration) * 1.0, plan.offsets[:-1]).max()
+        )
+        progress.report(0.7, "Simulating the queues")
+        clocks = self.planner.observed.clocks
+        schedule = simulate(plan, arrivals, clocks, self.staffing, self.habits, random)
+        return Run(plan, schedule, arrivals, donor, worked_like)
+
+    def sample(
+        self, cases: int, *, seed: int, backend: Backend, first_arrival: datetime | None = None
+    ) -> EventLog:
+        random = np.random.default_rng(seed)
+        with progress.stage(0, 0.7):
+            run = self.run(self.arrival_times(cases, first_arrival, random), backend, random)
+        with progress.stage(0.7, 0.9, "Drawing attributes"):
+            vector = self.values.draw(run.plan, run.donor, random)
+        log = self.log_of(run, vector)
+        return self.guard.apart(log, self.activities, self.resources) if self.guard else log
+
+    def log_of(self, run: Run, vector: np.ndarray | None = None) -> EventLog:
+        """Without the events' attribute vectors, the log has no attributes."""
+        plan, resource = run.plan, run.schedule.resource
+        start = end = np.full(len(resource), NO_TIME)
+        if frame := self.frame:
+            start, end = (
+                frame.to_utc(times - (times - run.arrivals[0]) % frame.resolution)
+                for times in (run.schedule.start, run.schedule.end)
+            )
+        ids, case = self.case_names.take(len(run.donor)), segments.owners(plan.offsets)
+        made: tuple[dict[str, pa.Array], ...] = ({}, {})
+        if vector is not None:
+            new = NewCases(
+                ids, start[plan.offsets[:-1]], run.donor, case, plan.activity, resource, vector
+            )
+            made = self.attributes.make(new)
+        return EventLog.build(
+            case=case,
+            case_ids=ids,
+            activity=plan.activity,
+            activities=self.activities,
+            resource=resource,
+            resources=self.resources,
+            lifecycle=self.lifecycle[run.worked_like],
+            lifecycles=self.lifecycles,
+            start=start,
+            end=end,
+            end_offset=np.full(len(case), frame.offset if frame else 0, np.int16),
+            attributes=made[0],
+            case_attributes=made[1],
+        )
+
+
+def _choices(flow: ControlFlow) -> Choices:
+    if choices := flow.choices():
+        return choices
+    raise CasewayError("With these chances no case could ever end.")
+
+
+def warm_up() -> None:
+    codes = np.zeros(2, np.int32)
+    log = EventLog.build(
+        case=codes, case_ids=["1"], activity=codes, activities=["a"], end=np.arange(2)
+    )
+    Adaptive.fit(log).sample(1, seed=0, backend=Backend.on("cpu"))

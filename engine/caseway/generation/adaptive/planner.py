@@ -1,0 +1,93 @@
+"""The kernel: all cases walk at once, on any backend, to a plan of work."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from caseway import progress
+from caseway.compute import Array, Backend
+from caseway.generation.adaptive.context_tree import ContextTree
+from caseway.generation.adaptive.control_flow import Choices
+from caseway.generation.adaptive.pools import UNIT, Dice
+from caseway.generation.adaptive.simulator import Plan
+from caseway.generation.adaptive.situations import LAST, NEXT, NEXT_WAIT, Cases, Layout
+from caseway.generation.adaptive.timing import Lookalikes, Observed
+from caseway.generation.walk import PATIENCE, check_size
+from caseway.model import segments, sequences
+
+_CASES_IN_CACHE = 8192
+
+
+@dataclass(frozen=True, eq=False)
+class Planner:
+    layout: Layout
+    flow: ContextTree
+    choices: Choices
+    waits: Lookalikes
+    durations: Lookalikes
+    observed: Observed
+    longest_case: int
+
+    def plan(
+        self, traits: np.ndarray, backend: Backend, random: np.random.Generator
+    ) -> tuple[Plan, np.ndarray]:
+        """A case for each row of traits, and the real event that gave each step its duration."""
+        placed, parts, total = self._on(backend), [], 0
+        dice = Dice(len(traits), backend, random)
+        for first in range(0, len(traits), _CASES_IN_CACHE):
+            progress.report(first / len(traits))
+            case, *rest = placed._walk(traits[first : first + _CASES_IN_CACHE], backend, dice)
+            order, offsets = sequences.grouped(case)
+            parts.append([np.diff(offsets), *(column[order] for column in rest)])
+            total += len(case)
+            check_size(total, len(traits))
+        lengths, activity, waited, worked = map(np.concatenate, zip(*parts, strict=True))
+        real = self.observed
+        plan = Plan(
+            segments.offsets_of(lengths),
+            activity,
+            real.delay[waited],
+            real.overlap[waited],
+            real.duration[worked],
+        )
+        return plan, worked
+
+    def _on(self, backend: Backend) -> "Planner":
+        graded = ("wait_seconds", "work_seconds", "wait_grade", "duration_grade")
+        return replace(
+            self,
+            flow=self.flow.on(backend),
+            choices=backend.placed(self.choices, "thresholds", "owed_after", "way_out"),
+            waits=self.waits.on(backend),
+            durations=self.durations.on(backend),
+            observed=backend.placed(self.observed, *graded),
+        )
+
+    def _walk(self, traits: np.ndarray, backend: Backend, dice: Dice) -> list[np.ndarray]:
+        """Each step's case, activity, and the real events that it waits and works like."""
+        xp, choices, edge = backend.xp, self.choices, self.layout.edge
+        n_leaves = len(self.flow.root_of_leaf)
+        cases, walking = Cases(self.layout, traits, backend), backend.put(np.arange(len(traits)))
+        owed = xp.full_like(walking, choices.owed_after.shape[0] // (edge + 1) - 1)
+        rounds: list[tuple[Array, ...]] = []
+        while walking.shape[0]:
+            progress.checkpoint()
+            rows = walking * cases.width
+            if len(rounds) < PATIENCE * self.longest_case:
+                context = owed * n_leaves + self.flow.leaves(cases.cells, rows)
+                chance = context * UNIT + dice.throw(context)
+                activity = xp.searchsorted(choices.thresholds, chance, side="right") - context * (
+                    edge + 1
+                )
+            else:
+                activity = choices.way_out[owed * (edge + 1) + cases.cells[rows + LAST]]
+            goes_on = activity != edge
+            walking, rows, activity = walking[goes_on], rows[goes_on], activity[goes_on]
+            owed = choices.owed_after[owed[goes_on] * (edge + 1) + activity]
+            cases.cells[rows + NEXT] = activity
+            waited = self.waits.draw(cases.cells, rows, dice)
+            cases.cells[rows + NEXT_WAIT] = self.observed.wait_grade[waited]
+            worked = self.durations.draw(cases.cells, rows, dice)
+            cases.advance(walking, self.observed.moves(activity, waited, worked), len(rounds))
+            rounds.append((walking, activity, waited, worked))
+        return [backend.fetch(xp.concat(column)) for column in zip(*rounds, strict=True)]

@@ -1,0 +1,66 @@
+"""Weighted groups of real observations, to draw from in constant time."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from caseway.compute import Array, Backend
+from caseway.model import segments
+
+_BITS = 30
+UNIT = 1 << _BITS
+_FEWEST_SLOTS = 256
+_EVEN_UP_TO = 4096
+"""More cases than this even themselves out, and sorting them would only cost time."""
+
+
+class Dice:
+    """Chances below UNIT, drawn on the host so that every device gets the same."""
+
+    def __init__(self, cases: int, backend: Backend, random: np.random.Generator) -> None:
+        self._is_small, self._backend, self._random = cases <= _EVEN_UP_TO, backend, random
+
+    def throw(self, group: Array) -> Array:
+        """A chance for each member, spread evenly within each group if the log is small.
+
+        Any one chance is uniform, but a small log gets nearly the proportions of a large one.
+        """
+        xp, put, count = self._backend.xp, self._backend.put, group.shape[0]
+        noise = put(self._random.integers(0, UNIT, count))
+        if not self._is_small:
+            return noise
+        order = xp.argsort(group * count + put(self._random.permutation(count)))
+        ordered = group[order]
+        first, last = (xp.searchsorted(ordered, ordered, side=side) for side in ("left", "right"))
+        chances = xp.zeros_like(noise)
+        chances[order] = ((put(np.arange(count)) - first) * UNIT + noise) // (last - first)
+        return chances
+
+
+@dataclass(frozen=True, eq=False)
+class Pools:
+    """Each pool is a run of slots, which its members fill in proportion to their weights."""
+
+    first: Array
+    members: Array
+
+    @classmethod
+    def of(cls, pool: np.ndarray, order: np.ndarray, weights: np.ndarray) -> "Pools":
+        """The members are the positions in `pool`. `order` sorts them by pool, then by size."""
+        sizes = np.bincount(pool)
+        bounds = segments.offsets_of(sizes)
+        shares = weights / np.bincount(pool, weights)[pool]
+        first = segments.offsets_of(
+            np.where(sizes > 1, np.maximum(2 * sizes, _FEWEST_SLOTS), sizes)
+        )
+        owner = segments.owners(first)
+        # Each pool that has members adds one to the running total of the shares.
+        marks = (np.cumsum(sizes > 0) - 1)[owner] + (segments.positions(first) + 0.5) / np.diff(
+            first
+        )[owner]
+        place = np.searchsorted(np.cumsum(shares[order]), marks)
+        return cls(first, order[np.clip(place, bounds[owner], bounds[owner + 1] - 1)])
+
+    def draw(self, pools: Array, dice: Dice) -> Array:
+        start, chance = self.first[pools], dice.throw(pools)
+        return self.members[start + ((self.first[pools + 1] - start) * chance >> _BITS)]

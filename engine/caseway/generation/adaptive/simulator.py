@@ -1,0 +1,318 @@
+"""The queue simulator: it plays a plan of work against a workforce, in order of time."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from caseway import kernels
+from caseway.generation.adaptive.workforce import Habits, Staffing
+from caseway.kernels import Interrupted, kernel
+from caseway.model import segments
+from caseway.model.times import HOUR, MONDAY, WEEK
+
+_NEVER = 2**62
+_QUICK_TRIES = 4
+
+
+class Plan(NamedTuple):
+    """What each case will do, before anyone is assigned. Times are microseconds."""
+
+    offsets: np.ndarray
+    activity: np.ndarray
+    delay: np.ndarray
+    """From outside, after the earlier steps have ended, on the activity's clock."""
+    overlap: np.ndarray
+    """If not negative, the step is ready this far into the running work instead."""
+    duration: np.ndarray
+    """On the activity's working clock."""
+
+
+class Clocks(NamedTuple):
+    """Per activity, the readings of the weekly clocks on which its delays and its work run."""
+
+    delay: np.ndarray
+    work: np.ndarray
+
+
+class Schedule(NamedTuple):
+    start: np.ndarray
+    end: np.ndarray
+    resource: np.ndarray
+    delayed: np.ndarray
+    off_hours: np.ndarray
+    queued: np.ndarray
+
+
+class _Staff(NamedTuple):
+    first_slot: np.ndarray
+    free_at: np.ndarray
+    until_duty: np.ndarray
+    people: np.ndarray
+    keys: np.ndarray
+    first: np.ndarray
+    resource: np.ndarray
+    share: np.ndarray
+    established: np.ndarray
+
+
+def simulate(
+    plan: Plan,
+    arrivals: np.ndarray,
+    clocks: Clocks,
+    staffing: Staffing,
+    habits: Habits,
+    random: np.random.Generator,
+) -> Schedule:
+    """`arrivals` are sorted local times.
+
+    Work is served in the order in which it is released. It goes by habit to someone who is free
+    and on duty, or else to whoever can start first. Once begun it is not interrupted.
+    """
+    first_slot = segments.offsets_of(staffing.capacity * staffing.people)
+    staff = _Staff(
+        first_slot,
+        np.full(first_slot[-1], -_NEVER),
+        staffing.hours_until_duty,
+        staffing.people,
+        habits.keys,
+        habits.first,
+        habits.resource,
+        habits.cumulative_share,
+        habits.established,
+    )
+    schedule = Schedule(*np.zeros((6, len(plan.activity)), np.int64))
+    queue, cases = np.empty((len(arrivals), 2), np.int64), np.empty((len(arrivals), 2), np.int64)
+    seed = random.integers(1, 2**63, 1, np.uint64)
+    with kernels.cancellable():
+        _run(plan, arrivals, clocks, staff, schedule, queue, cases, seed, kernels.cancel_flag())
+    return schedule
+
+
+@kernel
+def _run(
+    plan: Plan,
+    arrivals: np.ndarray,
+    clocks: Clocks,
+    staff: _Staff,
+    out: Schedule,
+    queue: np.ndarray,
+    cases: np.ndarray,
+    seed: np.ndarray,
+    cancel: np.ndarray,
+) -> None:
+    """`queue` is a heap of (release time, case); `cases` holds (next step, end of its work)."""
+    waiting = arrived = 0
+    while waiting or arrived < len(arrivals):
+        if cancel[0]:
+            raise Interrupted
+        if arrived < len(arrivals) and (not waiting or arrivals[arrived] <= queue[0, 0]):
+            now, case = arrivals[arrived], arrived
+            cases[case, 0], cases[case, 1] = plan.offsets[case], now
+            arrived += 1
+        else:
+            now, case = queue[0, 0], queue[0, 1]
+            waiting -= 1
+            _sink(queue, waiting)
+        step = cases[case, 0]
+        previous = out.resource[step - 1] if step > plan.offsets[case] else -1
+        resource = _choose(staff, plan.activity[step], len(clocks.work), previous, now, seed)
+        start, slot = now, -1
+        if resource >= 0:
+            slot = _first_free(
+                staff.free_at, staff.first_slot[resource], staff.first_slot[resource + 1]
+            )
+            # The very first case starts when it was asked to, whatever the hour.
+            if step:
+                start = _on_duty(staff.until_duty, resource, max(now, staff.free_at[slot]))
+            out.off_hours[step] = _off_duty(staff.until_duty, resource, now, start)
+            out.queued[step] = start - now - out.off_hours[step]
+        end = _later(clocks.work[plan.activity[step]], start, plan.duration[step])
+        if slot >= 0:
+            staff.free_at[slot] = end
+        out.start[step], out.end[step], out.resource[step] = start, end, resource
+        ended = cases[case, 1] = max(cases[case, 1], end)
+        step = cases[case, 0] = step + 1
+        if step < plan.offsets[case + 1]:
+            clock = clocks.delay[plan.activity[step]]
+            if plan.overlap[step] >= 0:
+                running = _reading(clock, ended) - _reading(clock, start)
+                release = min(_later(clock, start, int(plan.overlap[step] * running)), ended)
+            else:
+                release = _later(clock, ended, plan.delay[step])
+                out.delayed[step] = release - ended
+            _rise(queue, waiting, release, case)
+            waiting += 1
+
+
+@kernel
+def _choose(
+    staff: _Staff, activity: int, n_activities: int, previous: int, now: int, seed: np.ndarray
+) -> int:
+    key = activity * (len(staff.people) + 1) + previous + 1
+    place = _bisect(staff.keys, 0, len(staff.keys) - 1, key)
+    habit = n_activities + place if staff.keys[place] == key else activity
+    for attempt in range(_QUICK_TRIES):
+        entry = _bisect(staff.share, staff.first[habit], staff.first[habit + 1] - 1, _uniform(seed))
+        resource = staff.resource[entry]
+        # Unnamed work keeps its share, and never takes what a busy resource would have done.
+        if resource < 0 and not attempt:
+            return -1
+        if resource >= 0 and _available(staff, resource, now) == now:
+            return resource
+    chosen = _soonest(staff, habit, now, seed) if staff.established[habit] else -1
+    if chosen < 0:
+        chosen = _soonest(staff, activity, now, seed)
+    return chosen
+
+
+@kernel
+def _soonest(staff: _Staff, habit: int, now: int, seed: np.ndarray) -> int:
+    """Whoever in a list can start first; of several, one by their shares."""
+    chosen, soonest, total, below = -1, _NEVER, 0.0, 0.0
+    for entry in range(staff.first[habit], staff.first[habit + 1]):
+        resource, share = staff.resource[entry], staff.share[entry] - below
+        below = staff.share[entry]
+        time = _available(staff, resource, now) if resource >= 0 else _NEVER
+        if time <= soonest and time < _NEVER:
+            total = share + (total if time == soonest else 0)
+            if time < soonest or _uniform(seed) * total < share:
+                chosen, soonest = resource, time
+    return chosen
+
+
+@kernel
+def _available(staff: _Staff, resource: int, now: int) -> int:
+    low, high = staff.first_slot[resource], staff.first_slot[resource + 1]
+    if low == high:
+        return _NEVER
+    return _on_duty(
+        staff.until_duty, resource, max(now, staff.free_at[_first_free(staff.free_at, low, high)])
+    )
+
+
+@kernel
+def _first_free(free_at: np.ndarray, low: int, high: int) -> int:
+    best = low
+    for slot in range(low + 1, high):
+        if free_at[slot] < free_at[best]:
+            best = slot
+    return best
+
+
+@kernel
+def _on_duty(until_duty: np.ndarray, resource: int, time: int) -> int:
+    hours = until_duty[resource, (time - MONDAY) % WEEK // HOUR]
+    return (time // HOUR + hours) * HOUR if hours else time
+
+
+@kernel
+def _off_duty(until_duty: np.ndarray, resource: int, since: int, until: int) -> int:
+    """How much of a period lies outside a resource's hours."""
+    off, weeks = 0, (until - since) // WEEK
+    if weeks:
+        for hour in range(until_duty.shape[1]):
+            off += weeks * HOUR * (until_duty[resource, hour] > 0)
+        since += weeks * WEEK
+    while since < until:
+        back = _on_duty(until_duty, resource, since)
+        off += min(back, until) - since
+        since = back if back > since else (since // HOUR + 1) * HOUR
+    return off
+
+
+@kernel
+def _reading(readings: np.ndarray, time: int) -> int:
+    weeks, rest = divmod(time - MONDAY, WEEK)
+    hour, within = divmod(rest, HOUR)
+    return weeks * WEEK + round(
+        readings[hour] + (readings[hour + 1] - readings[hour]) * within / HOUR
+    )
+
+
+@kernel
+def _later(readings: np.ndarray, time: int, span: int) -> int:
+    """The time at which a weekly clock shows `span` more than it does now."""
+    if not span:
+        return time
+    weeks, target = divmod(_reading(readings, time) + span, WEEK)
+    hour = _bisect(readings, 1, len(readings) - 1, target + 0.5) - 1
+    part = (target - readings[hour]) / max(readings[hour + 1] - readings[hour], 1.0)
+    return max(time, MONDAY + weeks * WEEK + hour * HOUR + round(part * HOUR))
+
+
+@kernel
+def _bisect(values: np.ndarray, low: int, high: int, wanted: float) -> int:
+    """The first place from `low` whose value is not below the wanted one, or else `high`."""
+    while low < high:
+        middle = (low + high) // 2
+        if values[middle] < wanted:
+            low = middle + 1
+        else:
+            high = middle
+    return low
+
+
+@kernel
+def _uniform(seed: np.ndarray) -> float:
+    """Marsaglia's xorshift."""
+    bits = seed[0]
+    bits ^= bits << np.uint64(13)
+    bits ^= bits >> np.uint64(7)
+    bits ^= bits << np.uint64(17)
+    seed[0] = bits
+    return (bits >> np.uint64(11)) / 2.0**53
+
+
+@kernel
+def _rise(heap: np.ndarray, place: int, time: int, case: int) -> None:
+    while place and heap[(place - 1) // 2, 0] > time:
+        parent = (place - 1) // 2
+        heap[place, 0], heap[place, 1] = heap[parent, 0], heap[parent, 1]
+        place = parent
+    heap[place, 0], heap[place, 1] = time, case
+
+
+@kernel
+def _sink(heap: np.ndarray, size: int) -> None:
+    """Fill the top with the entry just past the end."""
+    time, case, place = heap[size, 0], heap[size, 1], 0
+    while 2 * place + 1 < size:
+        child = 2 * place + 1
+        if child + 1 < size and heap[child + 1, 0] < heap[child, 0]:
+            child += 1
+        if heap[child, 0] >= time:
+            break
+        heap[place, 0], heap[place, 1] = heap[child, 0], heap[child, 1]
+        place = child
+    heap[place, 0], heap[place, 1] = time, case
+
+
+@kernel
+def blocked_since(
+    events: np.ndarray,
+    resource: np.ndarray,
+    start: np.ndarray,
+    end: np.ndarray,
+    capacity: np.ndarray,
+    until_duty: np.ndarray,
+    slack: int,
+    free_at: np.ndarray,
+    since: np.ndarray,
+) -> None:
+    """For real events, sorted by resource and start: since when it had no room to start them."""
+    last = -1
+    for event in events:
+        who, now = resource[event], start[event]
+        if last < 0 or resource[last] != who:
+            free_at[:] = -_NEVER
+            last = -1
+        slot = _first_free(free_at, 0, capacity[who])
+        free = max(free_at[slot], start[last]) if last >= 0 else now - WEEK
+        if last >= 0 and now - _on_duty(until_duty, who, free) <= slack:
+            since[event] = since[last] if free_at[slot] > start[last] else start[last]
+        elif now % HOUR <= slack:
+            back = now // HOUR * HOUR
+            while back > free and until_duty[who, (back - 1 - MONDAY) % WEEK // HOUR]:
+                back -= HOUR
+            since[event] = back if back < now // HOUR * HOUR else now
+        free_at[slot], last = end[event], event

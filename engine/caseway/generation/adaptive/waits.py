@@ -1,0 +1,86 @@
+"""Why each real event waited: for its resource, for working hours, or for the world outside."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from caseway.generation.adaptive.simulator import blocked_since
+from caseway.generation.adaptive.workforce import Staffing
+from caseway.model import segments
+from caseway.model.event_log import EventLog
+from caseway.model.times import MINUTE
+
+FOLLOWS = -1.0
+_SLACK_SHARE = 0.05
+"""A pause shorter than this share of the usual duration does not make a resource idle."""
+
+
+@dataclass(frozen=True, eq=False)
+class Timeline:
+    """A log's times in local time. An event without a usable one has that of its neighbour."""
+
+    start: np.ndarray
+    end: np.ndarray
+    usable: np.ndarray
+    ready: np.ndarray
+    """When all earlier events of the case had ended, or the event's own start if sooner."""
+    overlap: np.ndarray
+    """FOLLOWS, or how far from the last start to the end of the running work it began: 0 to 1."""
+
+    @classmethod
+    def of(cls, log: EventLog, usable: np.ndarray) -> "Timeline":
+        offsets = log.case_offsets
+        # One offset for a whole case, so that a change of the clocks cannot reorder it.
+        never = np.iinfo(np.int64).max
+        first = np.minimum.reduceat(np.where(usable, np.arange(len(usable)), never), offsets[:-1])
+        timed = first < never
+        first = np.where(timed, first, offsets[:-1])
+        shift = (log.start_offset[first].astype(np.int64) * MINUTE)[log.case]
+        fallback = log.start[usable].min() if usable.any() else 0
+        began = np.where(timed, log.start[first], fallback)[log.case]
+        start = segments.carry_forward(np.where(usable, log.start, began), usable, offsets)
+        start, end = start + shift, np.where(usable, log.end, start) + shift
+
+        all_ended = np.roll(_running_maximum(end, offsets), 1)
+        all_ended[offsets[:-1]] = start[offsets[:-1]]
+        last_start = np.roll(start, 1)
+        fraction = (start - last_start) / np.maximum(all_ended - last_start, 1)
+        overlap = np.where((start < all_ended) & usable, fraction, FOLLOWS)
+        return cls(start, end, usable, np.minimum(all_ended, start), overlap)
+
+    def measured(self, offsets: np.ndarray) -> np.ndarray:
+        """The events whose wait is known: both they and the one before have a usable time."""
+        before = np.roll(self.usable, 1)
+        before[offsets[:-1]] = True
+        return self.usable & before
+
+    def released(self, log: EventLog, staffing: Staffing) -> np.ndarray:
+        """When each event could have started, had its resource been free and at work.
+
+        If the resource was busy or off without a break up to the start, the event may have been
+        waiting for it all that time. Whatever came before is a delay from outside.
+        """
+        served = np.flatnonzero(self.usable & (log.resource >= 0))
+        served = served[np.lexsort((self.end[served], self.start[served], log.resource[served]))]
+        durations = (self.end - self.start)[served]
+        slack = int(_SLACK_SHARE * np.median(durations[durations > 0])) if durations.any() else 0
+        since = self.start.copy()
+        free = np.empty(int(staffing.capacity.max(initial=1)), np.int64)
+        blocked_since(
+            served,
+            log.resource.astype(np.int64),
+            self.start,
+            self.end,
+            staffing.capacity,
+            staffing.hours_until_duty,
+            slack,
+            free,
+            since,
+        )
+        return np.clip(since, self.ready, self.start)
+
+
+def _running_maximum(values: np.ndarray, offsets: np.ndarray) -> np.ndarray:
+    distinct, rank = np.unique(values, return_inverse=True)
+    base = segments.owners(offsets).astype(np.int64) << 32
+    return distinct[np.maximum.accumulate(base + rank) - base]

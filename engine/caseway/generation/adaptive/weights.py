@@ -1,0 +1,48 @@
+"""How much each real step counts: more if it is recent, and more if its like go unseen."""
+
+import numpy as np
+
+from caseway.generation.adaptive.waits import Timeline
+from caseway.model import sequences
+from caseway.model.event_log import EventLog
+
+NEGLIGIBLE = 1e-6
+_SETTLING_QUANTILE = 0.97
+_LEAST_COVERAGE = 0.25
+
+
+def recency(rank: np.ndarray, half_life: float) -> np.ndarray:
+    """Per case, given how many cases began after it. The half-life is in cases too."""
+    return np.maximum(0.5 ** (rank / half_life), NEGLIGIBLE)
+
+
+def export_corrections(log: EventLog, times: Timeline) -> np.ndarray:
+    """A factor for each real step, and then for each case's end, that undoes the export's cut.
+
+    A case that stops just before the export may only be waiting, so that is no evidence of an
+    ending. And a long wait shows only where it began early enough, so the ones that did show
+    count for those that could not: the inverse of the share of events that had the time.
+    """
+    n_events = log.n_events
+    factors = np.ones(n_events + log.n_cases)
+    room = times.end.max() - times.end
+    is_last = np.zeros(n_events, bool)
+    is_last[log.case_offsets[1:] - 1] = True
+    needed = np.maximum(np.roll(times.end, -1) - times.end, 0)
+    order, first = sequences.grouped(log.activity)
+    for events in np.split(order, first[1:-1]):
+        events = events[times.usable[events]]
+        going_on, ending = events[~is_last[events]], events[is_last[events]]
+        if not len(going_on):
+            continue
+        rooms = np.sort(room[events])
+        settling = min(
+            np.quantile(needed[going_on], _SETTLING_QUANTILE),
+            np.quantile(rooms, 1 - _LEAST_COVERAGE, method="lower"),
+        )
+        spans = np.append(np.minimum(needed[going_on], settling), settling)
+        coverage = 1 - np.searchsorted(rooms, spans) / len(rooms)
+        factors[going_on + 1] = 1 / coverage[:-1]
+        is_settled = room[ending] >= settling
+        factors[n_events + log.case[ending]] = np.where(is_settled, 1 / coverage[-1], NEGLIGIBLE)
+    return factors

@@ -1,0 +1,159 @@
+"""Who does the work: when they are in, how much they take on at once, and whom they follow."""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+
+from caseway.exploration.roles import activity_roles, resource_roles
+from caseway.model import segments, sequences
+from caseway.model.event_log import EventLog
+from caseway.model.times import DAY, HOUR, MONDAY, WEEK, hour_of_week
+
+_WEEK_HOURS = 7 * 24
+_SURPRISING_ABSENCE = 4.0
+"""Never seen where this many sightings were to be expected means not there."""
+_EXCEPTIONAL = 0.05
+_HABITUAL = 3
+_USUAL_LOAD = 0.98
+_ESTABLISHED_HABIT = 20
+
+
+@dataclass(frozen=True, eq=False)
+class Staffing:
+    """Per resource."""
+
+    capacity: np.ndarray
+    """How many activities it can have running."""
+    people: np.ndarray
+    """How many people it stands for: one, until a what-if adds or removes some."""
+    on_duty: np.ndarray
+    """By hour of the week."""
+    role: np.ndarray
+
+    @classmethod
+    def fit(
+        cls, log: EventLog, start: np.ndarray, end: np.ndarray, usable: np.ndarray
+    ) -> "Staffing":
+        served = usable & (log.resource >= 0)
+        resource, count = log.resource[served].astype(np.int64), len(log.resources)
+        return cls(
+            _capacities(resource, start[served], end[served], count),
+            np.ones(count, np.int64),
+            _calendars(resource, start[served], count),
+            resource_roles(log, activity_roles(log)),
+        )
+
+    @cached_property
+    def hours_until_duty(self) -> np.ndarray:
+        twice = np.tile(self.on_duty, 2)
+        hours = np.where(twice, np.arange(twice.shape[1]), twice.shape[1])
+        following = np.minimum.accumulate(hours[:, ::-1], axis=1)[:, ::-1]
+        return np.ascontiguousarray(following[:, :_WEEK_HOURS] - np.arange(_WEEK_HOURS))
+
+    def duty_time(self, resource: np.ndarray, times: np.ndarray) -> np.ndarray:
+        """How long each resource has been on duty by a local time, since some fixed Monday."""
+        hours, hour = np.cumsum(self.on_duty, axis=1) - self.on_duty, hour_of_week(times)
+        whole = (times - MONDAY) // WEEK * self.on_duty.sum(axis=1)[resource] + hours[
+            resource, hour
+        ]
+        return whole * HOUR + self.on_duty[resource, hour] * (times % HOUR)
+
+
+def _capacities(resource: np.ndarray, start: np.ndarray, end: np.ndarray, count: int) -> np.ndarray:
+    """The number running at once that a resource seldom exceeds."""
+    capacity = np.ones(count, np.int64)
+    lasting = np.flatnonzero(end > start)
+    order, first = sequences.grouped(resource[lasting])
+    for each, rows in enumerate(np.split(lasting[order], first[1:-1])):
+        if len(rows):
+            starts = np.sort(start[rows])
+            running = np.arange(1, len(rows) + 1) - np.searchsorted(
+                np.sort(end[rows]), starts, "right"
+            )
+            capacity[each] = np.quantile(running, _USUAL_LOAD, method="higher")
+    return capacity
+
+
+def _calendars(resource: np.ndarray, start: np.ndarray, count: int) -> np.ndarray:
+    """A resource is off where it never began work, and chance does not explain that.
+
+    So one that the log seldom shows keeps the hours of the whole organisation.
+    """
+    if not len(start):
+        return np.ones((count, _WEEK_HOURS), bool)
+    shifts = sequences.examples(
+        sequences.numbered_pairs(start // HOUR - start.min() // HOUR, resource)
+    )
+    cells = resource[shifts] * _WEEK_HOURS + hour_of_week(start[shifts])
+    seen = np.bincount(cells, minlength=count * _WEEK_HOURS).reshape(count, 7, 24)
+    days = sequences.examples(sequences.numbered_pairs(start // DAY - start.min() // DAY, resource))
+    days_worked = np.bincount(resource[days], minlength=count)
+    overall = seen.sum(axis=0)
+    is_open = _present(overall[None], np.ones((7, 24)), np.array([len(np.unique(start // DAY))]))[0]
+    # An hour worked only by exception would otherwise draw all the work that waits for a shift.
+    is_regular = is_open & (
+        (overall == 0) | (overall >= _EXCEPTIONAL * (overall**2).sum() / overall.sum())
+    )
+    on_duty = (_present(seen, overall, days_worked) | (seen > 0)) & is_regular | (seen >= _HABITUAL)
+    on_duty |= ~on_duty.any(axis=(1, 2), keepdims=True) & is_regular
+    return on_duty.reshape(count, _WEEK_HOURS)
+
+
+def _present(seen: np.ndarray, usual: np.ndarray, days_worked: np.ndarray) -> np.ndarray:
+    """Whether each weekday, each hour of the day and each hour of the week may be worked."""
+    share, total = usual / usual.sum(), seen.sum(axis=(1, 2), keepdims=True)
+    present = np.ones(seen.shape, bool)
+    # Hours worked come in whole days, so for weekdays the days are the evidence.
+    for axis, evidence in (((2,), days_worked[:, None, None]), ((1,), total), ((), total / 2)):
+        expected = evidence * share[None].sum(axis=axis, keepdims=True)
+        present &= (seen.sum(axis=axis, keepdims=True) > 0) | (expected < _SURPRISING_ABSENCE)
+    return present
+
+
+@dataclass(frozen=True, eq=False)
+class Habits:
+    """Who takes an activity, in general and after each colleague, with their shares.
+
+    The first `n_activities` lists are the general ones. Then come those of `keys`, which are
+    `activity × (resources + 1) + the previous resource + 1`. Resource -1 is 'nobody named'.
+    """
+
+    keys: np.ndarray
+    first: np.ndarray
+    resource: np.ndarray
+    cumulative_share: np.ndarray
+    established: np.ndarray
+    """Per list, whether work waits for one of its members instead of going to anyone free."""
+
+    @classmethod
+    def fit(cls, log: EventLog, weights: np.ndarray) -> "Habits":
+        radix, n_activities = len(log.resources) + 1, len(log.activities)
+        previous = np.roll(log.resource, 1)
+        previous[log.case_offsets[:-1]] = -1
+        keys, habit = np.unique(
+            log.activity.astype(np.int64) * radix + previous + 1, return_inverse=True
+        )
+        lists = np.concatenate([log.activity, n_activities + habit])
+        entries, entry = np.unique(
+            lists * radix + np.tile(log.resource + 1, 2), return_inverse=True
+        )
+        owner, weight = entries // radix, np.bincount(entry, np.tile(weights, 2))
+        first = segments.offsets_of(np.bincount(owner))
+        shares = sequences.running_sums(weight / np.bincount(owner, weight)[owner], first)
+        established = np.bincount(lists) >= _ESTABLISHED_HABIT
+        return cls(keys, first, entries % radix - 1, shares, established)
+
+    def shares(self, activity: int, n_resources: int) -> np.ndarray:
+        """Each resource's share of an activity."""
+        entries = slice(self.first[activity], self.first[activity + 1])
+        shares = np.diff(self.cumulative_share[entries], prepend=0)
+        return np.bincount(self.resource[entries] + 1, shares, n_resources + 1)[1:]
+
+    def covering(self, present: np.ndarray, stand_in: int) -> "Habits":
+        """Work that only absent resources did goes to a stand-in."""
+        is_left = np.append(present, False)[self.resource]
+        is_manned = np.logical_or.reduceat(is_left, self.first[:-1])[segments.owners(self.first)]
+        return replace(
+            self, resource=np.where(is_manned | (self.resource < 0), self.resource, stand_in)
+        )

@@ -1,0 +1,80 @@
+"""The adaptive generator's scores, novelty, usefulness and speed."""
+
+import numpy as np
+from tests.benchmarks.generation import AUTHORS, CPU, split
+from tests.benchmarks.timing import SHARED_DATA, show, warm_seconds
+from tests.evaluation.reference import NINE
+
+import caseway
+from caseway.evaluation.copying import novelty
+from caseway.evaluation.protocol import score_generator
+from caseway.evaluation.sampling import split_by_time
+from caseway.evaluation.usefulness import cycle_time_errors
+from caseway.generation.methods import Method
+
+
+def scored(name, train, test):
+    return score_generator(Method(name=name).fit(train), train, test, 5, 0, CPU)
+
+
+def ratio_row(name, ours, theirs):
+    ratios = np.array(
+        [(ours[key] or np.nan) / (b or np.nan) for key, b in zip(NINE, theirs, strict=True)]
+    )
+    mean = np.exp(np.nanmean(np.log(ratios)))
+    print(f"{name:<24}" + "".join(f"{ratio:8.2f}" for ratio in [*ratios, mean]))
+    return mean
+
+
+def quality():
+    print(f"{'adaptive / authors':<24}" + "".join(f"{key:>8}" for key in [*NINE, "mean"]))
+    means, new = [], np.zeros(2)
+    for name, theirs in AUTHORS.items():
+        train, test = split(name)
+        ours = scored("adaptive", train, test)
+        means.append(ratio_row(name, ours, theirs))
+        new += test.n_cases * np.array([ours["new_variants"], novelty(train, test)["new_variants"]])
+    show("geometric mean of the four", np.exp(np.log(means).mean()), "×", "0.70")
+    show("new variants, over those of the real test parts", new[0] / new[1], "×", "0.5")
+    print("adaptive / transition-system")
+    for name in ("sepsis", "road-fines"):
+        parts = split_by_time(caseway.read(SHARED_DATA / f"logs/{name}.xes.gz"), 0.2)
+        baseline = scored("transition-system", *parts)
+        ratio_row(name, scored("adaptive", *parts), [baseline[key] for key in NINE])
+
+
+def usefulness():
+    ratios = []
+    for name in (*AUTHORS, "bpic17w"):
+        errors = cycle_time_errors(*split(name), Method(period="whole-log"), 3, 0, CPU)
+        ratios.append(errors.mean("synthetic") / errors.mean("real"))
+        show(
+            f"{name}: error on synthetic over error on real ({errors.mean('real'):.2f})",
+            ratios[-1],
+            "×",
+        )
+    show("mean of the five", np.mean(ratios), "×", "1.10")
+
+
+def speed():
+    train, _ = split("bpic17w")
+    show("bpic17w: fit and tune", warm_seconds(lambda: Method().fit(train)), "s", "5 s")
+    model = Method().fit(train)
+    rare = train.activities[np.bincount(train.activity).argmin()]
+    for label, generator in (("any cases", model), (f"all with {rare}", model.conditioned([rare]))):
+
+        def sample(generator=generator):
+            return generator.sample(130_000, seed=0, backend=CPU)
+
+        show(
+            f"million events a second: {label}",
+            sample().n_events / warm_seconds(sample) / 1e6,
+            "",
+            "1",
+        )
+
+
+if __name__ == "__main__":
+    speed()
+    quality()
+    usefulness()
