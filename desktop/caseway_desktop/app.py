@@ -20,25 +20,40 @@ def main(arguments: Sequence[str] | None = None) -> int:
     parser = argparse.ArgumentParser(prog="caseway-desktop", description="Open the Caseway window.")
     parser.add_argument("files", nargs="*", type=Path, metavar="FILE", help="a file to open")
     parser.add_argument(
-        "--self-check", action="store_true", help="show each view of the sample log, then exit"
+        "--self-check", action="store_true", help="try each main job on sample data, then exit"
     )
     options = parser.parse_args(arguments)
 
     from PySide6.QtCore import QSettings
-    from PySide6.QtWidgets import QApplication
 
     from caseway_desktop import error_log
+    from caseway_desktop.shell.application import Application
 
     sys.excepthook = lambda _kind, error, _trace: error_log.record(error)
-    application = QApplication(sys.argv[:1])
-    application.setApplicationName("Caseway")
-    window = open_window(QSettings("Caseway", "Caseway"))
+    application = Application(sys.argv[:1])
     if options.self_check:
-        from caseway_desktop.shell.self_check import self_check
-
-        return self_check(window)
+        return _self_check()
+    window = open_window(QSettings("Caseway", "Caseway"))
+    application.asked_to_open.connect(window.open_paths)
     window.open_paths(options.files)
     return application.exec()
+
+
+def _self_check() -> int:
+    """The check has its own settings and autosaves, and neither reads nor changes the user's."""
+    import tempfile
+
+    from PySide6.QtCore import QSettings
+
+    from caseway_desktop.shell.self_check import self_check
+
+    with tempfile.TemporaryDirectory(prefix="caseway-check-") as folder:
+        os.environ["CASEWAY_PRIVATE_FOLDER"] = f"{folder}/private"
+        settings = QSettings(f"{folder}/settings.ini", QSettings.Format.IniFormat)
+        status = self_check(open_window(settings), Path(folder))
+        # Qt would otherwise write them later, and make the folder again.
+        settings.sync()
+    return status
 
 
 def open_window(settings: "QSettings") -> "MainWindow":

@@ -2,12 +2,13 @@
 
 import copy
 import importlib.metadata
+import os
 import sys
 from dataclasses import dataclass
 from types import ModuleType
 from typing import Any, Literal, TypeVar
 
-from caseway import progress
+from caseway import progress, wording
 from caseway.errors import CasewayError
 
 Device = Literal["auto", "cpu", "cuda", "mps"]
@@ -25,6 +26,18 @@ def available_gpu() -> str | None:
     if torch.cuda.is_available():
         return "cuda"
     return "mps" if torch.backends.mps.is_available() else None
+
+
+def describe_device() -> str:
+    """The best device found, in words. This can take as long as importing torch."""
+    gpu = available_gpu()
+    if gpu == "cuda":
+        import torch
+
+        return f"{torch.cuda.get_device_name()} (CUDA {torch.version.cuda})"
+    if gpu == "mps":
+        return "Apple GPU (Metal)"
+    return f"CPU, {wording.counted(os.cpu_count() or 1, 'core')} (no usable GPU)"
 
 
 def choose_device(requested: Device, *, large: bool) -> str:

@@ -1,15 +1,15 @@
 """The menu bar. Each command is data, with the condition under which it is enabled."""
 
-import importlib.metadata
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from functools import partial
 from typing import TYPE_CHECKING
 
 from PySide6.QtGui import QAction, QActionGroup
-from PySide6.QtWidgets import QMenu, QMessageBox
+from PySide6.QtWidgets import QMenu
 
 from caseway_desktop.shell import importing
+from caseway_desktop.shell.about import AboutBox
 
 if TYPE_CHECKING:
     from caseway_desktop.shell.window import MainWindow
@@ -76,7 +76,7 @@ def _commands(window: "MainWindow") -> dict[str, list[Command]]:
             Command("Reset layout", window.reset_layout),
         ],
         "&Settings": [],
-        "&Help": [Command("About Caseway", partial(_about, window))],
+        "&Help": [Command("About Caseway", lambda: AboutBox(window, window.session.jobs).open())],
     }
 
 
@@ -126,12 +126,3 @@ def _setting(
         entry.setCheckable(True)
         entry.setChecked(value == settings.value(key, next(iter(options))))
     return entries
-
-
-def _about(window: "MainWindow") -> None:
-    QMessageBox.about(
-        window,
-        "About Caseway",
-        f"Caseway {importlib.metadata.version('caseway')}\n\n"
-        "Free software under the GNU Affero General Public License, version 3 or later.",
-    )

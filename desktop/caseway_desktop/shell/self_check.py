@@ -1,15 +1,26 @@
-"""A quick proof that the window, its child processes and Graphviz work on this computer."""
+"""A quick proof that the window, its child processes and its libraries work on this computer."""
 
 import sys
 import time
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
 
 from PySide6.QtCore import QEvent
 from PySide6.QtWidgets import QApplication
 
 from caseway.actions import all_actions
+from caseway.compute import describe_device
+from caseway.workspace.workspace import Item
 from caseway_desktop.shell.window import MainWindow
+from caseway_desktop.widgets.graph.canvas import GraphCanvas
 
 _PATIENCE_SECONDS = 120
+_CASES = 60
+
+
+class StepFailed(Exception):
+    pass
 
 
 def settle(window: MainWindow) -> None:
@@ -24,17 +35,156 @@ def settle(window: MainWindow) -> None:
         time.sleep(0.003)
 
 
-def self_check(window: MainWindow) -> int:
-    problems: list[object] = []
-    sys.excepthook = lambda _kind, error, _trace: problems.append(repr(error))
-    window.session.jobs.ended.connect(lambda job: problems.extend(filter(None, [job.error])))
-    window.session.run(all_actions()["sample_log"])
-    settle(window)
-    titles = window.views.open_titles()
-    for title in titles:
-        window.views.raise_view(title)
-        settle(window)
+def self_check(window: MainWindow, folder: Path) -> int:
+    """Try each step, with files in `folder`, and print how it went. Returns the exit status."""
+    tour = _Tour(window, folder)
+    usual_hook, sys.excepthook = sys.excepthook, lambda _kind, error, _trace: tour.note(error)
+    failed = [title for title, step in tour.steps().items() if not tour.attempt(title, step)]
+    sys.excepthook = usual_hook
     window.projects.discard()
     window.close()
-    print(f"Failed: {problems}" if problems or not titles else f"Showed {', '.join(titles)}.")
-    return int(bool(problems or not titles))
+    print(f"Failed: {'; '.join(failed)}." if failed else "Every step passed.")
+    return int(bool(failed))
+
+
+def _expect(condition: object, otherwise: str) -> None:
+    if not condition:
+        raise StepFailed(otherwise)
+
+
+class _Tour:
+    """Each step works the window as a user would, and says what came of it."""
+
+    def __init__(self, window: MainWindow, folder: Path) -> None:
+        self._window, self._session, self._folder = window, window.session, folder
+        self._errors: list[BaseException] = []
+        self._made: dict[str, Item] = {}
+        self._session.jobs.ended.connect(lambda job: self.note(job.error))
+
+    def steps(self) -> dict[str, Callable[[], str]]:
+        return {
+            "Open a log": self._open_log,
+            "Draw a graph": self._draw_graph,
+            "Show each view": self._show_views,
+            "Generate a log": self._generate,
+            "Mine a decision model": self._mine_decisions,
+            "Embed nets": self._embed,
+            "Discover a net": self._discover,
+            # Late, so that the kernels have been compiled in the background by then.
+            "Align": self._align,
+            "Save and reopen a project": self._reopen,
+            "Find the compute device": self._find_device,
+        }
+
+    def note(self, error: BaseException | None) -> None:
+        if error:
+            self._errors.append(error)
+
+    def attempt(self, title: str, step: Callable[[], str]) -> bool:
+        self._errors.clear()
+        try:
+            outcome = step()
+        except Exception as error:
+            self.note(error)
+        if self._errors:
+            outcome = str(self._errors[0]) or repr(self._errors[0])
+        print(f"{'FAILED' if self._errors else 'ok':<7}{title}: {outcome}", flush=True)
+        return not self._errors
+
+    def _result(self, start: Callable[..., object], *arguments: Any, **keywords: Any) -> Any:
+        results: list[Any] = []
+        start(*arguments, **keywords, then=results.append)
+        settle(self._window)
+        _expect(results, "it gave no result")
+        return results[0]
+
+    def _run(self, action: str, *inputs: Item, **values: Any) -> Item:
+        return self._result(self._session.run, all_actions()[action], inputs, values)
+
+    def _earlier(self, name: str) -> Item:
+        _expect(name in self._made, f"an earlier step did not make the {name}")
+        self._session.workspace.set_current(self._made[name].id)
+        return self._made[name]
+
+    def _open_log(self) -> str:
+        log = self._run("sample_log", cases=_CASES)
+        facts = log.artifact.summary()
+        for suffix in (".xlsx", ".csv", ".xes"):
+            path = self._folder / f"log{suffix}"
+            self._session.export(log.artifact, path)
+            settle(self._window)
+            log = self._result(self._session.read, path)
+            read = log.artifact.summary()
+            _expect(
+                all(read[key] == facts[key] for key in ("cases", "events")),
+                f"{path.name} lost events",
+            )
+        self._made["log"] = log
+        return f"{log.artifact.caption()}, from Excel, CSV and XES"
+
+    def _draw_graph(self) -> str:
+        self._earlier("log")
+        self._window.views.raise_view("Map")
+        settle(self._window)
+        view = self._window.views.view("Map")
+        canvas = view.findChild(GraphCanvas) if view else None
+        if not canvas or not canvas.scene:
+            raise StepFailed("the process map stayed empty")
+        canvas.grab()
+        places = {box.center().toTuple() for box in canvas.scene.boxes}
+        _expect(1 < len(places) == len(canvas.scene.boxes), "the nodes were not laid out")
+        return f"{len(places)} nodes"
+
+    def _show_views(self) -> str:
+        self._earlier("log")
+        titles = self._window.views.open_titles()
+        for title in titles:
+            self._window.views.raise_view(title)
+            settle(self._window)
+            _expect(self._window.views.view(title), f"{title} did not open")
+        return ", ".join(titles)
+
+    def _generate(self) -> str:
+        log = self._earlier("log")
+        synthetic = self._run("generate", log, cases=_CASES)
+        _expect(synthetic.artifact.summary()["cases"] == _CASES, "cases are missing")
+        self._run("compare", log, synthetic)
+        return f"{synthetic.artifact.caption()}, compared with the real ones"
+
+    def _discover(self) -> str:
+        self._made["net"] = self._run("discover", self._earlier("log"), noise=0)
+        return self._made["net"].artifact.caption()
+
+    def _align(self) -> str:
+        result = self._run("align", self._earlier("log"), self._earlier("net")).artifact
+        # Without a noise threshold, the inductive miner's net fits its log.
+        _expect(result.summary()["fitness"] == 1, "the log does not fit its own net")
+        return result.caption()
+
+    def _mine_decisions(self) -> str:
+        model = self._run("mine_decisions", self._run("generate_book_log", books=100)).artifact
+        _expect(model.summary()["decisions"], "no decision was found")
+        return model.caption()
+
+    def _embed(self) -> str:
+        nets = self._run("random_nets", count=12, families=2)
+        return self._run("embed_nets", nets, steps=20).artifact.caption()
+
+    def _reopen(self) -> str:
+        def contents() -> list[tuple[str, str]]:
+            items = self._session.workspace.items.values()
+            return [(item.name, repr(item.artifact.summary())) for item in items]
+
+        projects, path, before = self._window.projects, self._folder / "check.caseway", contents()
+        _expect(before, "there is nothing to save")
+        projects.save_to(path)
+        settle(self._window)
+        projects.new()
+        _expect(not contents(), "the project was not saved")
+        self._window.open_paths([path])
+        settle(self._window)
+        _expect(contents() == before, "the project came back changed")
+        return f"{len(before)} items"
+
+    def _find_device(self) -> str:
+        return self._result(self._session.jobs.start, describe_device, isolated=True)
