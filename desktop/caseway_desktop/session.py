@@ -100,10 +100,22 @@ class Session(QObject):
         given = {"device": self.device} if has_device else {}
         recipe = Recipe.of(action, [item.id for item in inputs], {**given, **(values or {})})
         name = name or action.result_name.format(*(item.name for item in inputs))
+        growing: list[Item] = []
+
+        def show(outcome: Outcome, then: Callable[[Item], object] | None) -> None:
+            """A result that arrives bit by bit keeps one item, unless the user has removed it."""
+            if not growing:
+                self._add(name, outcome, growing.append, inputs)
+            elif growing[0].id in self.workspace.items:
+                growing[0] = self.workspace.revise(growing[0].id, outcome)
+            if then and growing and growing[0].id in self.workspace.items:
+                then(growing[0])
+
         return self.jobs.start(
             recipe.follow,
             [item.artifact for item in inputs],
-            then=lambda outcome: self._add(name, outcome, then, inputs),
+            then=lambda outcome: show(outcome, then),
+            on_partial=lambda artifact: show(Outcome(artifact, recipe), None),
             title=action.title,
             isolated=not action.in_thread,
         )

@@ -28,6 +28,12 @@ class Monitor:
     def on_progress(self, fraction: float, message: str) -> None:
         """Called with the share of the whole job that is done."""
 
+    def on_loss(self, step: int, loss: float) -> None:
+        """Called with each point of a learning curve. Step 0 begins a new one."""
+
+    def on_partial(self, artifact: object) -> None:
+        """Called with the result as it stands, by work that fills it in bit by bit."""
+
     def on_warning(self, message: str) -> None:
         warnings.warn(message, CasewayWarning, stacklevel=4)
 
@@ -99,6 +105,14 @@ def collecting_warnings() -> Iterator[list[str]]:
         before = len(monitor.warnings)
         yield collected
         collected.extend(dict.fromkeys(monitor.warnings[before:]))
+
+
+def plot_loss(step: int, loss: float) -> None:
+    current().on_loss(step, loss)
+
+
+def publish(artifact: object) -> None:
+    current().on_partial(artifact)
 
 
 def resolve(**choices: object) -> None:

@@ -36,6 +36,12 @@ class _Relay(progress.Monitor):
             self._last = (now, message or said)
             self.send("progress", fraction, message)
 
+    def on_loss(self, step: int, loss: float) -> None:
+        self.send("loss", step, loss)
+
+    def on_partial(self, artifact: object) -> None:
+        self.send("partial", artifact)
+
     def on_warning(self, message: str) -> None:
         self.send("warning", message)
 

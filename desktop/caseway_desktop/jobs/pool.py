@@ -10,6 +10,12 @@ from caseway.errors import CasewayError
 from caseway_desktop.jobs import channel, child
 
 _CANCEL_POLL_SECONDS = 0.03
+_RELAYED: dict[str, Callable[..., None]] = {
+    "progress": progress.report,
+    "warning": progress.warn,
+    "loss": progress.plot_loss,
+    "partial": progress.publish,
+}
 
 
 class _Child:
@@ -26,10 +32,8 @@ class _Child:
             while not self.connection.poll(_CANCEL_POLL_SECONDS):
                 progress.checkpoint()
             kind, *content = channel.receive(self.connection)
-            if kind == "progress":
-                progress.report(*content)
-            elif kind == "warning":
-                progress.warn(*content)
+            if kind in _RELAYED:
+                _RELAYED[kind](*content)
             else:
                 progress.resolve(**content[1] if kind == "result" else {})
                 return kind, content[0]

@@ -25,10 +25,18 @@ class State(enum.Enum):
 
 
 class _JobMonitor(progress.QuietMonitor):
-    def __init__(self) -> None:
+    def __init__(self, on_partial: Callable[[object], None]) -> None:
         super().__init__()
         self.fraction = 0.0
         self.message = ""
+        self.losses: tuple[float, ...] = ()
+        self._on_partial = on_partial
+
+    def on_loss(self, step: int, loss: float) -> None:
+        self.losses = (*self.losses, loss) if step else (loss,)
+
+    def on_partial(self, artifact: object) -> None:
+        self._on_partial(artifact)
 
     def on_progress(self, fraction: float, message: str) -> None:
         self.fraction, self.message = fraction, message or self.message
@@ -37,11 +45,14 @@ class _JobMonitor(progress.QuietMonitor):
 class Job(QThread):
     """Its monitor holds the progress, which the job list reads at its own pace."""
 
+    grew = Signal(object)
+    """The result as it stands, from work that fills it in bit by bit."""
+
     def __init__(self, title: str, work: Callable[[], Any]) -> None:
         super().__init__()
         self.title = title
         self.state = State.RUNNING
-        self.monitor = _JobMonitor()
+        self.monitor = _JobMonitor(self.grew.emit)
         self.seconds = 0.0
         self.result: Any = None
         self.error: Exception | None = None
@@ -92,6 +103,7 @@ class Jobs(QObject):
         self.engine = ChildPool(_ENGINE_PRELOAD, keep=2)
         # Graphviz gets processes of its own: it clashes with Qt, and its licence with pm4py's.
         self.layout = ChildPool(("numpy", "pygraphviz"), keep=1)
+        self._on_partial: dict[Job, Callable[[Any], object]] = {}
         self._running: dict[Job, tuple[Any, ...]] = {}
 
     @property
@@ -108,6 +120,7 @@ class Jobs(QObject):
         isolated: bool = False,
         owner: QObject | None = None,
         key: Hashable = None,
+        on_partial: Callable[[Any], object] | None = None,
     ) -> Job:
         """Run a function in a thread, or with `isolated` in a child process.
 
@@ -121,6 +134,9 @@ class Jobs(QObject):
         watch = owner.destroyed.connect(job.monitor.cancel) if owner is not None else None
         self._running[job] = (then, on_error, owner, key, watch)
         job.finished.connect(self._finish)
+        if on_partial:
+            self._on_partial[job] = on_partial
+            job.grew.connect(self._show_partial)
         job.start()
         if title:
             self.started.emit(job)
@@ -139,10 +155,16 @@ class Jobs(QObject):
         for job in self._running:
             job.wait()
 
+    def _show_partial(self, artifact: object) -> None:
+        job = self.sender()
+        if isinstance(job, Job) and not job.monitor.cancel_flag[0]:
+            self._on_partial[job](artifact)
+
     def _finish(self) -> None:
         job = self.sender()
         assert isinstance(job, Job)
         job.wait()
+        self._on_partial.pop(job, None)
         then, on_error, owner, _, watch = self._running.pop(job)
         if owner is not None and shiboken6.isValid(owner):
             QObject.disconnect(watch)

@@ -1,9 +1,13 @@
 """The jobs that the user started: running ones with progress and cancel, then the finished."""
 
-from PySide6.QtCore import QTimer
+from collections.abc import Sequence
+
+from PySide6.QtCore import QPointF, QRectF, QTimer
+from PySide6.QtGui import QPainter, QPaintEvent, QPen, QPolygonF
 from PySide6.QtWidgets import QFrame, QProgressBar, QWidget
 
 from caseway.wording import counted, duration
+from caseway_desktop import theme
 from caseway_desktop.jobs.runner import Job, Jobs, State
 from caseway_desktop.widgets.controls import (
     ElidedLabel,
@@ -20,6 +24,36 @@ _ROW_HEIGHT = 26
 _HISTORY_ROWS = 5
 
 
+class LossCurve(QWidget):
+    """The loss on held-back cases while a network learns."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.losses: Sequence[float] = ()
+        self.setFixedWidth(120)
+        self.setToolTip("The loss on held-back cases. Learning stops when it no longer falls.")
+
+    def show_losses(self, losses: Sequence[float]) -> None:
+        self.losses = losses
+        self.setVisible(len(losses) > 1)
+        self.update()
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        box, low = QRectF(self.rect()).adjusted(1, 4, -1, -4), min(self.losses)
+        across, down = (
+            box.width() / (len(self.losses) - 1),
+            box.height() / (max(self.losses) - low or 1),
+        )
+        points = [
+            QPointF(box.left() + n * across, box.bottom() - (loss - low) * down)
+            for n, loss in enumerate(self.losses)
+        ]
+        with QPainter(self) as painter:
+            painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+            painter.setPen(QPen(theme.colour("accent"), 1.5))
+            painter.drawPolyline(QPolygonF(points))
+
+
 class JobRow(QWidget):
     def __init__(self, job: Job) -> None:
         super().__init__()
@@ -28,12 +62,16 @@ class JobRow(QWidget):
         self.status = ElidedLabel(role="muted")
         self._bar = QProgressBar(textVisible=False)
         self._bar.setFixedWidth(160)
+        self.curve = LossCurve()
         self.cancel = button("Cancel", job.cancel, "link")
-        self.setLayout(row((ElidedLabel(job.title), 1), (self.status, 3), self._bar, self.cancel))
+        self.setLayout(
+            row((ElidedLabel(job.title), 1), (self.status, 3), self.curve, self._bar, self.cancel)
+        )
         self.refresh()
 
     def refresh(self) -> None:
         job, monitor = self.job, self.job.monitor
+        self.curve.show_losses(monitor.losses if job.state is State.RUNNING else ())
         if job.state is State.RUNNING:
             self._bar.setMaximum(100 if monitor.fraction else 0)
             self._bar.setValue(round(100 * monitor.fraction))

@@ -5,7 +5,6 @@ from functools import cache
 from typing import Literal
 
 import numpy as np
-from scipy import special
 
 Family = Literal["constant", "normal", "exponential", "uniform", "triangular", "lognormal", "gamma"]
 
@@ -43,6 +42,8 @@ class Distribution:
 
 
 def _quantiles(family: Family, shape: float, levels: np.ndarray) -> np.ndarray:
+    from scipy import special
+
     match family:
         case "constant":
             return np.zeros_like(levels)

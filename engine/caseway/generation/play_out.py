@@ -56,7 +56,11 @@ def play_out(net: PetriNet, cases: int = 1000, seed: int = 0, max_steps: int = 5
     if not net.initial.any() and len(set(net.consumes[:, 0])) == len(net.transitions):
         raise CasewayError("The net has no initial marking. Put a token where cases start.")
     rng = np.random.default_rng(seed)
-    game = _TokenGame(net, rng, max_steps)
+    return _log_of(net, _proper_cases(_TokenGame(net, rng, max_steps), cases), cases, rng)
+
+
+def _proper_cases(game: "_TokenGame", cases: int) -> _Firings:
+    net, max_steps = game.net, game.max_steps
     largest = max(16, _BATCH_CELLS // (len(net.places) + len(net.transitions)))
     parts, made, tried = [], 0, 0
     while made < cases:
@@ -72,7 +76,17 @@ def play_out(net: PetriNet, cases: int = 1000, seed: int = 0, max_steps: int = 5
         proper &= np.cumsum(proper) <= cases - made
         parts.append(firings.of_cases(proper, made))
         made, tried = made + int(proper.sum()), tried + batch
-    return _log_of(net, _Firings.joined(parts), cases, rng)
+    return _Firings.joined(parts)
+
+
+def firing_orders(
+    net: PetriNet, odds: np.ndarray, cases: int, rng: np.random.Generator, max_steps: int
+) -> tuple[np.ndarray, np.ndarray]:
+    """The case and the transition of each visible firing, when transitions have the given odds."""
+    game = _TokenGame(net, rng, max_steps)
+    game.odds = odds
+    firings = _proper_cases(game, cases)
+    return firings.case, firings.transition
 
 
 class _TokenGame:

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from caseway.compute import Backend
-from caseway.generation.adaptive.simulator import Plan
+from caseway.generation.adaptive.plans import Plan
 from caseway.generation.column_plan import ColumnPlan, Treatment
 from caseway.generation.contexts import Contexts
 from caseway.generation.walk import by_position
@@ -90,6 +90,10 @@ class EventValues:
         if not self.contexts.keys:
             return vector
         step = np.searchsorted(self.steps, _steps(plan.activity, plan.offsets, self.edge))
+        # A pair that never occurred takes another of the same activity.
+        step = np.minimum(
+            step, np.searchsorted(self.steps, (plan.activity + 1) * (self.edge + 1)) - 1
+        )
         donors = np.repeat(donor, np.diff(plan.offsets))
         for position, rows in by_position(plan.offsets, cpu):
             own = donors[rows]

@@ -16,7 +16,7 @@ from caseway.generation.adaptive.arrivals import Arrivals
 from caseway.generation.adaptive.control_flow import Choices, ControlFlow
 from caseway.generation.adaptive.data import EventValues, case_traits
 from caseway.generation.adaptive.planner import Planner
-from caseway.generation.adaptive.simulator import Plan, Schedule, simulate
+from caseway.generation.adaptive.plans import Loads, Plan, Schedule
 from caseway.generation.adaptive.situations import Layout
 from caseway.generation.adaptive.timing import Lookalikes, Observed
 from caseway.generation.adaptive.waits import Timeline
@@ -44,7 +44,7 @@ class Run:
     donor: np.ndarray
     """Per case, the real case whose traits it has."""
     worked_like: np.ndarray
-    """Per step, the real event that gave its duration."""
+    """Per step, a real event of its activity, which gives its lifecycle."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -165,19 +165,32 @@ class Adaptive:
             return np.arange(cases) * HOUR
         return self.frame.arrivals(self.arrivals.gaps(cases, random), self.arrivals.clock, first)
 
-    def run(self, arrivals: np.ndarray, backend: Backend, random: np.random.Generator) -> Run:
+    def donors(self, count: int, random: np.random.Generator) -> np.ndarray:
         weights = self.donor_weights
-        donor = random.choice(len(weights), len(arrivals), p=weights / weights.sum())
+        return random.choice(len(weights), count, p=weights / weights.sum())
+
+    def run(self, arrivals: np.ndarray, backend: Backend, random: np.random.Generator) -> Run:
+        donor = self.donors(len(arrivals), random)
         with progress.stage(0, 0.7, "Walking the cases"):
             plan, worked_like = self.planner.plan(self.traits[donor], backend, random)
-        check_range(
-            arrivals[-1]
-            + np.add.reduceat((plan.delay + plan.duration) * 1.0, plan.offsets[:-1]).max()
-        )
         progress.report(0.7, "Simulating the queues")
+        return Run(plan, self.scheduled(plan, arrivals, random), arrivals, donor, worked_like)
+
+    def scheduled(
+        self,
+        plan: Plan,
+        arrivals: np.ndarray,
+        random: np.random.Generator,
+        assigned: np.ndarray | None = None,
+        loads: Loads | None = None,
+    ) -> Schedule:
+        # Imported here so that holding a fitted model, as the window does, loads no compiler.
+        from caseway.generation.adaptive.simulator import simulate
+
+        longest = (plan.delay + plan.duration * 1.0).reshape(len(plan.activity), -1).max(axis=1)
+        check_range(arrivals[-1] + np.add.reduceat(longest, plan.offsets[:-1]).max())
         clocks = self.planner.observed.clocks
-        schedule = simulate(plan, arrivals, clocks, self.staffing, self.habits, random)
-        return Run(plan, schedule, arrivals, donor, worked_like)
+        return simulate(plan, arrivals, clocks, self.staffing, self.habits, random, assigned, loads)
 
     def sample(
         self, cases: int, *, seed: int, backend: Backend, first_arrival: datetime | None = None
@@ -186,8 +199,11 @@ class Adaptive:
         with progress.stage(0, 0.7):
             run = self.run(self.arrival_times(cases, first_arrival, random), backend, random)
         with progress.stage(0.7, 0.9, "Drawing attributes"):
-            vector = self.values.draw(run.plan, run.donor, random)
-        log = self.log_of(run, vector)
+            return self.finished(run, random)
+
+    def finished(self, run: Run, random: np.random.Generator) -> EventLog:
+        """The log of a run, with its attributes and without copies of real cases."""
+        log = self.log_of(run, self.values.draw(run.plan, run.donor, random))
         return self.guard.apart(log, self.activities, self.resources) if self.guard else log
 
     def log_of(self, run: Run, vector: np.ndarray | None = None) -> EventLog:

@@ -8,8 +8,8 @@ from caseway import progress
 from caseway.compute import Array, Backend
 from caseway.generation.adaptive.context_tree import ContextTree
 from caseway.generation.adaptive.control_flow import Choices
+from caseway.generation.adaptive.plans import Plan
 from caseway.generation.adaptive.pools import UNIT, Dice
-from caseway.generation.adaptive.simulator import Plan
 from caseway.generation.adaptive.situations import LAST, NEXT, NEXT_WAIT, Cases, Layout
 from caseway.generation.adaptive.timing import Lookalikes, Observed
 from caseway.generation.walk import PATIENCE, check_size

@@ -5,6 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from caseway import kernels
+from caseway.generation.adaptive.plans import BY_HABIT, Clocks, Loads, Plan, Schedule
 from caseway.generation.adaptive.workforce import Habits, Staffing
 from caseway.kernels import Interrupted, kernel
 from caseway.model import segments
@@ -12,35 +13,6 @@ from caseway.model.times import HOUR, MONDAY, WEEK
 
 _NEVER = 2**62
 _QUICK_TRIES = 4
-
-
-class Plan(NamedTuple):
-    """What each case will do, before anyone is assigned. Times are microseconds."""
-
-    offsets: np.ndarray
-    activity: np.ndarray
-    delay: np.ndarray
-    """From outside, after the earlier steps have ended, on the activity's clock."""
-    overlap: np.ndarray
-    """If not negative, the step is ready this far into the running work instead."""
-    duration: np.ndarray
-    """On the activity's working clock."""
-
-
-class Clocks(NamedTuple):
-    """Per activity, the readings of the weekly clocks on which its delays and its work run."""
-
-    delay: np.ndarray
-    work: np.ndarray
-
-
-class Schedule(NamedTuple):
-    start: np.ndarray
-    end: np.ndarray
-    resource: np.ndarray
-    delayed: np.ndarray
-    off_hours: np.ndarray
-    queued: np.ndarray
 
 
 class _Staff(NamedTuple):
@@ -55,6 +27,15 @@ class _Staff(NamedTuple):
     established: np.ndarray
 
 
+class _Room(NamedTuple):
+    queue: np.ndarray
+    """A heap of (release time, case)."""
+    cases: np.ndarray
+    """Each one's next step, the end of its work so far, and its entry in the plan's times."""
+    due: np.ndarray
+    """Per activity, the cases that have it as their next step."""
+
+
 def simulate(
     plan: Plan,
     arrivals: np.ndarray,
@@ -62,11 +43,14 @@ def simulate(
     staffing: Staffing,
     habits: Habits,
     random: np.random.Generator,
+    assigned: np.ndarray | None = None,
+    loads: Loads | None = None,
 ) -> Schedule:
     """`arrivals` are sorted local times.
 
     Work is served in the order in which it is released. It goes by habit to someone who is free
     and on duty, or else to whoever can start first. Once begun it is not interrupted.
+    `assigned` names each step's resource instead; a step for resource -1 never waits.
     """
     first_slot = segments.offsets_of(staffing.capacity * staffing.people)
     staff = _Staff(
@@ -81,10 +65,25 @@ def simulate(
         habits.established,
     )
     schedule = Schedule(*np.zeros((6, len(plan.activity)), np.int64))
-    queue, cases = np.empty((len(arrivals), 2), np.int64), np.empty((len(arrivals), 2), np.int64)
+    schedule.resource[:] = BY_HABIT if assigned is None else assigned
+    room = _Room(
+        np.empty((len(arrivals), 2), np.int64),
+        np.empty((len(arrivals), 3), np.int64),
+        np.zeros(len(clocks.work), np.int64),
+    )
     seed = random.integers(1, 2**63, 1, np.uint64)
     with kernels.cancellable():
-        _run(plan, arrivals, clocks, staff, schedule, queue, cases, seed, kernels.cancel_flag())
+        _run(
+            plan,
+            arrivals,
+            clocks,
+            loads or Loads(),
+            staff,
+            schedule,
+            room,
+            seed,
+            kernels.cancel_flag(),
+        )
     return schedule
 
 
@@ -93,14 +92,15 @@ def _run(
     plan: Plan,
     arrivals: np.ndarray,
     clocks: Clocks,
+    loads: Loads,
     staff: _Staff,
     out: Schedule,
-    queue: np.ndarray,
-    cases: np.ndarray,
+    room: _Room,
     seed: np.ndarray,
     cancel: np.ndarray,
 ) -> None:
-    """`queue` is a heap of (release time, case); `cases` holds (next step, end of its work)."""
+    queue, cases, due = room
+    n_levels = (len(loads.open_edges) + 1) * (len(loads.due_edges) + 1)
     waiting = arrived = 0
     while waiting or arrived < len(arrivals):
         if cancel[0]:
@@ -108,14 +108,19 @@ def _run(
         if arrived < len(arrivals) and (not waiting or arrivals[arrived] <= queue[0, 0]):
             now, case = arrivals[arrived], arrived
             cases[case, 0], cases[case, 1] = plan.offsets[case], now
+            first = plan.activity[plan.offsets[case]]
+            cases[case, 2] = plan.offsets[case] * n_levels + _level(loads, waiting, due[first])
             arrived += 1
         else:
             now, case = queue[0, 0], queue[0, 1]
             waiting -= 1
+            due[plan.activity[cases[case, 0]]] -= 1
             _sink(queue, waiting)
         step = cases[case, 0]
         previous = out.resource[step - 1] if step > plan.offsets[case] else -1
-        resource = _choose(staff, plan.activity[step], len(clocks.work), previous, now, seed)
+        resource = out.resource[step]
+        if resource == BY_HABIT:
+            resource = _choose(staff, plan.activity[step], len(clocks.work), previous, now, seed)
         start, slot = now, -1
         if resource >= 0:
             slot = _first_free(
@@ -126,22 +131,33 @@ def _run(
                 start = _on_duty(staff.until_duty, resource, max(now, staff.free_at[slot]))
             out.off_hours[step] = _off_duty(staff.until_duty, resource, now, start)
             out.queued[step] = start - now - out.off_hours[step]
-        end = _later(clocks.work[plan.activity[step]], start, plan.duration[step])
+        end = _later(clocks.work[plan.activity[step]], start, plan.duration[cases[case, 2]])
         if slot >= 0:
             staff.free_at[slot] = end
         out.start[step], out.end[step], out.resource[step] = start, end, resource
         ended = cases[case, 1] = max(cases[case, 1], end)
         step = cases[case, 0] = step + 1
         if step < plan.offsets[case + 1]:
-            clock = clocks.delay[plan.activity[step]]
-            if plan.overlap[step] >= 0:
+            activity = plan.activity[step]
+            entry = cases[case, 2] = step * n_levels + _level(loads, waiting, due[activity])
+            clock = clocks.delay[activity]
+            due[activity] += 1
+            if plan.overlap[entry] >= 0:
                 running = _reading(clock, ended) - _reading(clock, start)
-                release = min(_later(clock, start, int(plan.overlap[step] * running)), ended)
+                release = min(_later(clock, start, int(plan.overlap[entry] * running)), ended)
             else:
-                release = _later(clock, ended, plan.delay[step])
+                release = _later(clock, ended, plan.delay[entry])
                 out.delayed[step] = release - ended
             _rise(queue, waiting, release, case)
             waiting += 1
+
+
+@kernel
+def _level(loads: Loads, open_cases: int, due: int) -> int:
+    busy = _bisect(loads.open_edges, 0, len(loads.open_edges), open_cases)
+    return busy * (len(loads.due_edges) + 1) + _bisect(
+        loads.due_edges, 0, len(loads.due_edges), due
+    )
 
 
 @kernel

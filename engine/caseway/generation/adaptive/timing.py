@@ -6,8 +6,8 @@ import numpy as np
 
 from caseway.compute import Array, Backend
 from caseway.generation.adaptive.context_tree import ContextTree
+from caseway.generation.adaptive.plans import Clocks
 from caseway.generation.adaptive.pools import Dice, Pools
-from caseway.generation.adaptive.simulator import Clocks
 from caseway.generation.adaptive.situations import NEXT, NEXT_WAIT, Layout, Moves, graded
 from caseway.generation.adaptive.waits import Timeline
 from caseway.generation.weekly_clock import WeeklyClock

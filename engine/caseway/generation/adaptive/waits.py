@@ -4,7 +4,6 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from caseway.generation.adaptive.simulator import blocked_since
 from caseway.generation.adaptive.workforce import Staffing
 from caseway.model import segments
 from caseway.model.event_log import EventLog
@@ -60,6 +59,8 @@ class Timeline:
         If the resource was busy or off without a break up to the start, the event may have been
         waiting for it all that time. Whatever came before is a delay from outside.
         """
+        from caseway.generation.adaptive.simulator import blocked_since
+
         served = np.flatnonzero(self.usable & (log.resource >= 0))
         served = served[np.lexsort((self.end[served], self.start[served], log.resource[served]))]
         durations = (self.end - self.start)[served]
