@@ -92,3 +92,38 @@ def test_real_logs_lose_their_names_and_keep_their_process(shared, tmp_path, nam
     assert hidden.attributes["Resource"].to_pylist() == content_of(hidden)["resource"]
     assert sorted(traces_of(hidden)) == sorted(traces_of(real))
     assert len(hidden.resources) == len(real.resources)
+
+
+@pytest.mark.parametrize(
+    ("note", "expected"),
+    [
+        ("call Jose Garcia about PO10001", "call Person 1 about Case 1"),
+        ("Jose\u0301 wrote on order 10002", "Person 1 wrote on order Case 2"),
+        ("J. Smith or JohnSmith or jsmith", "Person 3 or Person 3 or Person 3"),
+        ("O'Neil, Mary and García's note", "Person 2 and Person 1's note"),
+        ("ask Mary, who may know a smith", "ask Person, who may know a smith"),
+        ("moneil@acme.com, eve77@mail.org", "Person 2@acme.com, Person 5@mail.org"),
+        ("Order is late", "Order is late"),
+    ],
+)
+def test_names_are_found_as_people_write_them(note, expected):
+    people = ["José García", "Mary O'Neil", "Smith, John", "Mary Order"]
+    rows = [(f"PO-1000{n}", "Order", n, n, name) for n, name in enumerate(people, 1)]
+    hidden = caseway.pseudonymise(log_of_rows(rows, {"note": [note] * 4}))
+    assert hidden.attributes["note"][0].as_py() == expected
+
+
+def test_columns_of_surnames_or_of_bare_case_numbers_are_replaced():
+    people = ["Ada France", "Bo Lund", "Cy Roth"]
+    rows = [(f"PO-00{n}7", "a", n, n, name) for n, name in enumerate(people, 1)]
+    attributes = {
+        "desk": ["France", "Lund", "Roth"],
+        "land": ["Peru", "France", "Chad"],
+        "document": [17, 27, 37],
+    }
+    hidden = caseway.pseudonymise(log_of_rows(rows, attributes))
+    assert {name: column.to_pylist() for name, column in hidden.attributes.items()} == {
+        "desk": ["Person 1", "Person 2", "Person 3"],
+        "land": attributes["land"],
+        "document": ["Case 1", "Case 2", "Case 3"],
+    }

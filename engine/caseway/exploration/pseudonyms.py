@@ -2,8 +2,8 @@
 
 import hashlib
 import re
-from collections.abc import Iterable, Mapping, Sequence
-from functools import cached_property
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
 
 import numpy as np
 import pyarrow as pa
@@ -12,11 +12,11 @@ import pyarrow.compute as pc
 from caseway import progress
 from caseway.errors import CasewayError
 from caseway.exploration.filters.typed import absence
+from caseway.exploration.mentions import Mentions
 from caseway.exploration.repeats import positions_in, repeated_by
 from caseway.model import columns, segments
 from caseway.model.event_log import START_PREFIX, EventLog
 
-_WORD = re.compile(r"[^\W_]+")
 _HEADING_WORD = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])")
 _PERSON_HEADING = re.compile(
     r"(^| )(resource|user|username|person|employee|worker|agent|operator|performer|originator"
@@ -26,7 +26,6 @@ _PERSON_HEADING = re.compile(
 _CASE_HEADING = re.compile(r"(^| )(case|trace)( id| no| number| name)?$")
 # Values that equal a name too easily to be taken for one: '12', or the 'AB' of a case and a ward.
 _BY_CHANCE = {"resource": r"^(..?|\d{1,4}(\.0+)?)$", "case": r"^(.{1,3}|\d{4}(\.0+)?)$"}
-_PLAIN_NUMBER = r"^-?[\d.,]+$"
 _ENOUGH_TO_TELL = 5
 
 
@@ -35,62 +34,25 @@ class _Register:
 
     def __init__(self, noun: str, names: pa.Array) -> None:
         self.noun, self.names = noun, names
+        self._strangers: dict[str, int] = {}
 
     def pseudonyms(self, values: pa.Array) -> pa.Array:
         """For distinct values. Those that are new join the register."""
         position = positions_in(values, self.names).copy()
+        if self.noun == "Case" and (position < 0).all():
+            position = positions_in(values, _bare_numbers(self.names)).copy()
         new = np.flatnonzero(position < 0)
         position[new] = len(self.names) + np.arange(len(new))
         self.names = pa.concat_arrays([self.names, values.take(new).cast(pa.string())])
         return self.numbered(position)
 
+    def stranger(self, name: str) -> str:
+        """For a name that turns up in text, once no more columns will join."""
+        number = self._strangers.setdefault(name, len(self.names) + len(self._strangers) + 1)
+        return f"{self.noun} {number}"
+
     def numbered(self, positions: np.ndarray) -> pa.Array:
         return pc.binary_join_element_wise(self.noun, pa.array(positions + 1).cast("string"), " ")
-
-
-class _Mentions:
-    """Finds names as whole words in any text, whatever the capitals and punctuation."""
-
-    def __init__(self, registers: Iterable[_Register], harmless: Iterable[str]) -> None:
-        self._registers, self._harmless = list(registers), set(harmless)
-
-    @cached_property
-    def _known(self) -> dict[tuple[str, ...], str]:
-        known: dict[tuple[str, ...], str] = {}
-        for register in self._registers:
-            for number, name in enumerate(register.names.to_pylist(), 1):
-                words = tuple(word.casefold() for word in _WORD.findall(name))
-                # 'A' or '17' in a text is far more often something else.
-                letters = "".join(words)
-                is_code = letters.isdigit() or (register.noun == "Case" and letters.isalpha())
-                if len(letters) >= 3 + is_code and name not in self._harmless:
-                    known[words] = f"{register.noun} {number}"
-                    if len(words) == 2 and letters.isalpha():
-                        known.setdefault(words[::-1], known[words])
-        return known
-
-    @cached_property
-    def _lengths(self) -> list[int]:
-        return sorted({*map(len, self._known)}, reverse=True)
-
-    def hidden_in(self, values: pa.Array) -> pa.Array:
-        """Numbers in a column of numbers are amounts, whichever id they happen to equal."""
-        is_number = pc.match_substring_regex(values, _PLAIN_NUMBER)
-        hidden = pa.array(map(self.hidden, values.to_pylist()), pa.string())
-        are_amounts = (pc.sum(is_number).as_py() or 0) > len(values) / 2
-        return pc.if_else(is_number, values, hidden) if are_amounts else hidden
-
-    def hidden(self, text: str) -> str:
-        found = list(_WORD.finditer(text))
-        words = tuple(word[0].casefold() for word in found)
-        pieces, copied, index = [], 0, 0
-        while index < len(words):
-            runs = (words[index : index + length] for length in self._lengths)
-            if name := next((run for run in runs if run in self._known), None):
-                pieces += [text[copied : found[index].start()], self._known[name]]
-                copied = found[index + len(name) - 1].end()
-            index += len(name or " ")
-        return "".join([*pieces, text[copied:]])
 
 
 def pseudonymised(log: EventLog, *, people: bool, cases: bool, also: Sequence[str]) -> EventLog:
@@ -117,7 +79,12 @@ def pseudonymised(log: EventLog, *, people: bool, cases: bool, also: Sequence[st
 
     # Whole columns come first: the people that they add may be mentioned in the others.
     of_events, of_cases = named(log.attributes, rows), named(log.case_attributes, order)
-    mentions = _Mentions(registers.values(), log.activities)
+    mentions = Mentions(
+        registers["resource"].names.to_pylist(),
+        registers["case"].names.to_pylist() if cases else [],
+        log.activities,
+        registers["resource"].stranger if people else None,
+    )
     if people:
         resource = _replaced(resource, registers["resource"])
     resource_codes, resources = columns.encode(resource)
@@ -147,12 +114,19 @@ def _case_order(log: EventLog) -> np.ndarray:
     return np.lexsort((shuffle, log.case_start))
 
 
+def _bare_numbers(case_ids: pa.Array) -> pa.Array:
+    """Another column often has the 10001 of PO-10001."""
+    return pc.replace_substring_regex(case_ids, r"^\D+(\d{3,})$", r"\1")
+
+
 def _role(log: EventLog, heading: str, column: pa.Array, of_cases: bool) -> str | None:
     """Whether a whole column holds people ('resource') or case ids ('case')."""
     if not (columns.is_text(column) or columns.is_number(column)):
         return None
     if repeated := repeated_by(log, column, of_cases=of_cases):
         return repeated
+    if repeated_by(replace(log, case_ids=_bare_numbers(log.case_ids)), column, of_cases=of_cases):
+        return "case"
     words = " ".join(_HEADING_WORD.findall(heading)).lower()
     if _PERSON_HEADING.search(words):
         return "resource"
@@ -190,7 +164,7 @@ def _without_mentions(
     table: Mapping[str, pa.Array],
     rows: np.ndarray,
     done: Mapping[str, pa.Array],
-    mentions: _Mentions,
+    mentions: Mentions,
 ) -> dict[str, pa.Array]:
     result: dict[str, pa.Array] = {}
     for heading, column in table.items():
