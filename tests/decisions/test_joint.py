@@ -167,3 +167,62 @@ def test_two_objects_of_one_type_are_told_apart_by_their_roles(tmp_path):
     (source,) = decision(caseway.mine_decisions(log, tmp_path / "m.dmn"), "terms").sources.values()
     assert (source.attribute, source.owner) == ("rating", "Customer (payer)")
     assert caseway.check_decisions(log, tmp_path / "m.dmn")["violations"] == 0
+
+
+@pytest.mark.parametrize(
+    ("amount", "words"),
+    [
+        (lambda price, _, discount: price * (1 - discount / 100), ["price", "discount"]),
+        (lambda price, units, discount: price * units * discount, ["price", "units", "discount"]),
+        (lambda price, units, cut: price * units * (1 - cut / 100), ["price", "units", "discount"]),
+        (lambda price, units, discount: price * units / discount, ["price", "units", "discount"]),
+    ],
+    ids=["discount", "product", "discounted line", "ratio"],
+)
+def test_formulas_with_a_rate_are_found_and_run_from_their_export(amount, words, tmp_path):
+    shop = Shop(8, orders=150)
+    inputs = {
+        "price": shop.random.uniform(10, 900, 150).round(2),
+        "units": shop.random.integers(1, 120, 150),
+        "discount": shop.random.choice([5, 10, 15, 20], 150),
+    }
+    for name, values in inputs.items():
+        shop.write(0, name, values)
+    for name in "abcdef":
+        shop.write(0, name, shop.random.integers(100, 150, 150))
+    right = amount(*inputs.values()).round(2)
+    logged = shop.spoiled(right, 0.05)
+    shop.write(2, "amount", logged)
+    log = shop.log()
+    node = decision(caseway.mine_decisions(log, tmp_path / "m.dmn"), "amount")
+    assert inputs_of(node) == {("Order", name) for name in words}
+    assert caseway.check_decisions(log, tmp_path / "m.dmn")["violations"] == (logged != right).sum()
+
+
+@pytest.mark.parametrize(
+    ("name", "values", "decides"),
+    [
+        ("ticket", 5000 + np.cumsum(np.resize([1, 4, 2], 90)), False),
+        ("ticket", 5000 + np.arange(90) * 37 % 90, False),
+        ("customer no", 4000 + np.arange(90) % 30 * 500, False),
+        ("amount", 1000 + np.arange(90) * 10, True),
+        ("score", np.arange(90) * 37 % 90, True),
+    ],
+    ids=["with gaps", "in any order", "repeated", "even amounts", "ranks"],
+)
+def test_serial_numbers_are_identifiers(name, values, decides):
+    shop = Shop(9, orders=90)
+    shop.write(0, name, values)
+    shop.write(2, "outcome", np.where(values > np.median(values), "late", "early"))
+    assert outputs(shop.log()) == ["outcome"] * decides
+
+
+def test_a_chance_likeness_among_few_objects_is_no_copy():
+    shop = Shop(10, orders=20)
+    flag = np.arange(20) % 2 == 0
+    for name in "abcdefgh":
+        shop.write(0, name, shop.random.random(20) < 0.5)
+    shop.write(0, "urgent", flag)
+    shop.write(2, "outcome", flag ^ (np.arange(20) < 3))
+    model = caseway.mine_decisions(shop.log())
+    assert "formula" not in [node.decision_kind for node in model.decisions]

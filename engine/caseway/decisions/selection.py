@@ -10,7 +10,6 @@ import pyarrow as pa
 from caseway.compute import Backend
 from caseway.decisions import learning
 from caseway.decisions.formulas.constants import LEAST_SHARE
-from caseway.decisions.formulas.formula import Term
 from caseway.decisions.formulas.search import find_formula
 from caseway.decisions.inputs.reading import Reading
 from caseway.decisions.inputs.sites import Outcomes
@@ -20,6 +19,8 @@ from caseway.decisions.rules.tree import exception_bits
 from caseway.model import columns
 
 _LEAST_KNOWN = 0.4
+_COINCIDENCE_BITS = 6
+"""What a copy must save, so that chance makes one in about one site of 64 at most."""
 
 
 def best_formula(
@@ -53,10 +54,7 @@ def best_formula(
     if not _saves_bits(target, fitted.wrong, fitted.bits):
         return found
     used = list(dict.fromkeys(i for term in fitted.formula.terms for i in term.inputs))
-    terms = tuple(
-        Term(used.index(t.first), t.operator, used.index(t.second) if t.operator else -1)
-        for t in fitted.formula.terms
-    )
+    terms = tuple(term.among(used) for term in fitted.formula.terms)
     inputs = [in_full(numeric[i]) for i in used]
     learnt = learning.learn_formula(outcomes, inputs, replace(fitted.formula, terms=terms), trial)
     learnt.bits = fitted.bits
@@ -75,7 +73,7 @@ def _best_copy(offered: Sequence[Reading], target: pa.Array) -> Reading | None:
             share = learning.same_values(values, target)[known].mean()
             # A fuller column beats one that is slightly more right where it has a value.
             merit = share + 0.1 * known.mean()
-            naming = math.log2(len(offered)) + 2
+            naming = math.log2(len(offered)) + _COINCIDENCE_BITS
             if (
                 share >= LEAST_SHARE
                 and merit > most

@@ -15,21 +15,34 @@ _NUDGE = 1e-7
 
 @dataclass(frozen=True)
 class Term:
-    """An input, or the product or ratio of two."""
+    """An input, or the product or ratio of two, which may be multiplied by a third."""
 
     first: int
     operator: str = ""
     second: int = -1
+    third: int = -1
 
     @property
     def inputs(self) -> tuple[int, ...]:
-        return (self.first, self.second) if self.operator else (self.first,)
+        return tuple(i for i in (self.first, self.second, self.third) if i >= 0)
+
+    def among(self, used: Sequence[int]) -> "Term":
+        """The same term, with its inputs numbered by their place in `used`."""
+        first, *others = map(used.index, self.inputs)
+        return Term(first, self.operator, *others)
 
     def of(self, columns: Sequence[np.ndarray] | np.ndarray) -> np.ndarray:
         first, second = columns[self.first], columns[self.second]
+        if self.third >= 0:
+            first = first * columns[self.third]
         if self.operator == "/":
             return first / np.where(second == 0, np.nan, second)
         return first * second if self.operator else first
+
+    def text(self, names: Sequence[str], times: str) -> str:
+        multiplied = [self.first, self.second if self.operator == "*" else -1, self.third]
+        text = f" {times} ".join(names[i] for i in multiplied if i >= 0)
+        return f"{text} / {names[self.second]}" if self.operator == "/" else text
 
 
 @dataclass(frozen=True)
@@ -76,7 +89,7 @@ class Formula:
     def _sum(self, names: Sequence[str], times: str) -> str:
         parts = []
         for term, factor in zip(self.terms, self.factors, strict=True):
-            text = f" {times if term.operator == '*' else '/'} ".join(names[i] for i in term.inputs)
+            text = term.text(names, times)
             size = abs(factor)
             if _is_divisor(size):
                 text = f"{text} / {literal(float(f'{1 / size:.12g}'))}"

@@ -1,7 +1,8 @@
 """Choosing a formula's terms among all inputs, their products and their ratios."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
 
 import numpy as np
 
@@ -15,6 +16,7 @@ _SCREENED_ROWS = 192
 FITTED_ROWS = 600
 _MOST_PAIRED = 64
 _MOST_TERMS = 5
+_PROMISING = 0.7
 
 
 def find_formula(columns: np.ndarray, target: np.ndarray, backend: Backend) -> Fitted | None:
@@ -28,16 +30,38 @@ def find_formula(columns: np.ndarray, target: np.ndarray, backend: Backend) -> F
         close = misfit <= 0.75 * step + 1e-4 * np.abs(target).mean()
         ranked = np.argsort(misfit, kind="stable")
         plain, paired = ranked[ranked < len(columns)], ranked[ranked >= len(columns)]
-        best, least = None, math.inf
         shapes = [(terms[i],) for i in (*plain[:4], *paired[:4]) if close[i]]
         pool = [terms[i] for i in (*range(len(columns)), *paired[:12])]
-        for shape in dict.fromkeys([*shapes, *_stepwise(pool, columns, target, step)]):
-            inputs = [i for term in shape for i in term.inputs]
-            naming = len(inputs) * (math.log2(len(columns)) + 2) + sum(inputs) * 1e-6
-            if naming < least and (fitted := constants.fit_constants(shape, columns, target)):
-                fitted = Fitted(fitted.formula, fitted.bits + naming, fitted.wrong)
-                if fitted.cost(len(target)) < least:
-                    best, least = fitted, fitted.cost(len(target))
+        best = _cheapest([*shapes, *_stepwise(pool, columns, target, step)], columns, target)
+        # With no sign of a formula, as on most numbers, a wider search would be wasted.
+        if best is None and misfit[ranked[0]] < _PROMISING * np.median(misfit):
+            for leader in (terms[plain[0]], *(terms[i] for i in paired[:2])):
+                pool = [*terms[: len(columns)], *_built_on(leader, len(columns))]
+                if best := _cheapest(_stepwise(pool, columns, target, step), columns, target):
+                    break
+    return best
+
+
+def _built_on(term: Term, count: int) -> Iterator[Term]:
+    """A term with its multiples, as price × (1 − discount) is price − price × discount."""
+    for other in range(min(count, _MOST_PAIRED)):
+        if other not in term.inputs:
+            yield replace(term, third=other) if term.operator else Term(term.first, "*", other)
+    if term.operator:
+        yield term
+
+
+def _cheapest(
+    shapes: Iterable[tuple[Term, ...]], columns: np.ndarray, target: np.ndarray
+) -> Fitted | None:
+    best, least = None, math.inf
+    for shape in dict.fromkeys(shapes):
+        inputs = [i for term in shape for i in term.inputs]
+        naming = len(inputs) * (math.log2(len(columns)) + 2) + sum(inputs) * 1e-6
+        if naming < least and (fitted := constants.fit_constants(shape, columns, target)):
+            fitted = Fitted(fitted.formula, fitted.bits + naming, fitted.wrong)
+            if fitted.cost(len(target)) < least:
+                best, least = fitted, fitted.cost(len(target))
     return best
 
 

@@ -47,8 +47,21 @@ def _identifies(log: ObjectLog, name: str, values: pa.Array, holders: int) -> bo
     many, is_label = len(distinct) > _FEW, last_word in _LABELS
     unique = len(distinct) >= 0.9 * holders and len(distinct) > (2 if is_label else _FEW)
     if columns.is_number(values):
-        counts_up = np.mean(np.diff(np.append(distinct.to_numpy(), 0)) == 1) > 0.9
-        return bool(unique and (is_label or (counts_up and len(distinct) == holders)))
+        numbers = distinct.to_numpy().astype(float)
+        # Serial numbers lie close together and far from zero, as amounts seldom do.
+        is_serial = many and numbers.min() > np.ptp(numbers)
+        if is_label:
+            return bool(unique or is_serial or (many and numbers.min() >= 1000))
+        return unique and len(distinct) == holders and _runs_on(numbers, is_serial)
     if unique or (many and is_label):
         return True
     return bool(many and pc.mean(pc.is_in(distinct, log.object_ids)).as_py() > 0.9)
+
+
+def _runs_on(numbers: np.ndarray, is_serial: bool) -> bool:
+    """Whether distinct numbers count up. Serial ones may have gaps, or else be in any order."""
+    steps = np.diff(numbers)
+    if np.sum(steps == 1) > 0.9 * len(numbers):
+        return True
+    has_gaps = np.mean(steps > 0) > 0.95 and np.ptp(steps) > 0
+    return bool(is_serial and (has_gaps or np.ptp(numbers) < 1.1 * len(numbers)))
