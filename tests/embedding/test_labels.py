@@ -1,6 +1,8 @@
+import numpy as np
 import pytest
 
 import caseway
+from caseway.embedding.explanation import Question, grow_tree
 from caseway.embedding.labels import labels_for
 
 NAMES = ("order_north_1", "order_south_2", "007")
@@ -47,3 +49,11 @@ def test_bad_tables_are_explained(tmp_path, rows, cause):
         (tmp_path / "labels.csv").write_text(rows)
     with pytest.raises(caseway.CasewayError, match=cause):
         labels_for(NAMES, tmp_path / "labels.csv", None)
+
+
+def test_two_bounds_on_a_count_are_one_phrase():
+    counts = np.array([0, 0, 1, 1, 2, 3, 4, 4])
+    questions = [Question(f"over {n}", f"to {n}", counts > n, 1, "loop", n) for n in (0, 1, 3)]
+    root = grow_tree(np.arange(8) // 2, questions)
+    rules = {leaf.cluster: leaf.rule for leaf in root.leaves()}
+    assert rules == {0: "to 0", 1: "has 1 loop", 2: "has 2 to 3 loops", 3: "over 3"}

@@ -11,6 +11,7 @@ from caseway import progress
 from caseway.model import columns
 from caseway.model.embedding import NOISE
 from caseway.model.embedding_results import Branch
+from caseway.wording import counted
 
 _MOST_LEAVES = 64
 _MOST_VALUES = 200
@@ -25,6 +26,8 @@ class Question:
     """Scales its gain, so that a general question beats a particular one that is little better."""
     counts: str = ""
     """What it puts a threshold on, if anything."""
+    most: int = 0
+    """The answer is yes above this count."""
 
 
 def label_questions(labels: Mapping[str, pa.Array]) -> Iterator[Question]:
@@ -60,7 +63,7 @@ def grow_tree(clusters: np.ndarray, questions: Iterable[Question]) -> Branch:
     members = {1: np.flatnonzero(clusters != NOISE)}
     answered, leaves = {1: ""}, {1: best_split(members[1])}
     # A tighter threshold on the same count replaces the looser one.
-    conditions: dict[int, dict[tuple[str, bool], str]] = {1: {}}
+    conditions: dict[int, dict[tuple[str, bool], Question]] = {1: {}}
     while len(leaves) < _MOST_LEAVES:
         node = max(leaves, key=lambda leaf: leaves[leaf][0])
         if leaves[node][0] <= 0:
@@ -70,7 +73,7 @@ def grow_tree(clusters: np.ndarray, questions: Iterable[Question]) -> Branch:
         for child, answer in ((2 * node, True), (2 * node + 1, False)):
             members[child] = members[node][said == answer]
             text = question.yes if answer else question.no
-            conditions[child] = conditions[node] | {(question.counts or text, answer): text}
+            conditions[child] = conditions[node] | {(question.counts or text, answer): question}
             answered[child] = text
             leaves[child] = best_split(members[child])
 
@@ -80,10 +83,23 @@ def grow_tree(clusters: np.ndarray, questions: Iterable[Question]) -> Branch:
         cluster = int(sizes.argmax())
         if all(not child.children and child.cluster == cluster for child in children):
             children = ()
-        rule = "; ".join(conditions[node].values())
+        rule = _in_words(conditions[node])
         return Branch(answered[node], rule, members[node], cluster, int(sizes.max()), children)
 
     return branch(1)
+
+
+def _in_words(conditions: Mapping[tuple[str, bool], Question]) -> str:
+    """Both bounds on one count make one phrase."""
+    phrases = {}
+    for (about, answer), question in conditions.items():
+        if other := conditions.get((about, not answer)):
+            low, high = sorted((question.most, other.most))
+            start = f"{low + 1:,} to " if low + 1 < high else ""
+            phrases[about] = f"has {start}{counted(high, about)}"
+        else:
+            phrases[about] = question.yes if answer else question.no
+    return "; ".join(phrases.values())
 
 
 def _disorder(counts: np.ndarray) -> np.ndarray:

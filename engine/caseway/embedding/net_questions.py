@@ -42,7 +42,9 @@ def structure_questions(nets: Sequence[PetriNet], ignore_labels: bool) -> Iterat
         values = np.unique(count[count > 0])[:-1]
         for most in values[:: len(values) // _MOST_THRESHOLDS + 1].tolist():
             amount = counted(most, noun)
-            yield Question(f"has over {amount}", f"has at most {amount}", count > most, 0.95, noun)
+            yield Question(
+                f"has over {amount}", f"has at most {amount}", count > most, 0.95, noun, most
+            )
     if ignore_labels:
         return
     for code, has in _most_divisive(owner[visible], task[visible], len(nets)):
