@@ -15,6 +15,11 @@ _DAYS = np.array(_DATES, "M8[D]").astype(np.int64)
 _NEAR = 30
 
 
+def is_placeholder_date(times: np.ndarray) -> np.ndarray:
+    """Which times, in UTC, fall on such a date in some zone."""
+    return np.isin(times // DAY, _DAYS) | np.isin(times // DAY + 1, _DAYS)
+
+
 def placeholder_dates(log: EventLog) -> dict[str, np.ndarray]:
     """For each such date in local time, a mask of the events that have it.
 
