@@ -2,11 +2,12 @@ import pickle
 import re
 from datetime import UTC, datetime, timedelta
 
+import numpy as np
 import pytest
-from tests.small_logs import log_of_rows
+from tests.small_logs import log_of_rows, log_of_traces
 
 import caseway
-from caseway.generation.column_plan import describe_plan
+from caseway.generation.column_plan import Treatment, describe_plan, plan_columns
 from caseway.generation.methods import Method
 
 CASES = range(40)
@@ -113,3 +114,87 @@ def test_the_form_is_told_of_every_column():
     assert plan.keys() >= {*LOG.attributes, *LOG.case_attributes}
     assert plan["name"] == "Every value is replaced"
     assert plan["user"] == "Follows the new resource"
+
+
+def treatment(name, numbers):
+    log = log_of_traces(*["ab"] * len(numbers), case_attributes={name: numbers})
+    return plan_columns(log)[0].treatment
+
+
+RANDOM = np.random.default_rng(0)
+EVEN = RANDOM.integers(100, 99_999, 200)
+LONG_TAILED = np.rint(RANDOM.lognormal(8, 1, 200))
+
+
+@pytest.mark.parametrize(
+    ("name", "numbers"),
+    [
+        *[(name, LONG_TAILED) for name in ("Kundennr", "KUNNR", "patientid", "id_x", "Vendor")],
+        ("debiteur", EVEN),
+        ("x", np.where(np.arange(200) % 10, EVEN + 4_000_000, 0)),
+        ("x", np.where(np.arange(200) % 10, EVEN * 10**9 + EVEN, -1)),
+        ("x", 1000 + np.cumsum(EVEN % 40 + 1)),
+    ],
+)
+def test_numbers_that_identify_are_replaced(name, numbers):
+    assert treatment(name, numbers) in (Treatment.ALL_REPLACED, Treatment.RARE_REPLACED)
+
+
+@pytest.mark.parametrize(
+    ("name", "numbers"),
+    [
+        ("salary", EVEN + 25_000),
+        ("order amount", EVEN),
+        ("paid", LONG_TAILED),
+        ("x", EVEN // 100 * 100 + 50_000),
+        ("items per order", EVEN % 90),
+    ],
+)
+def test_numbers_that_measure_are_kept(name, numbers):
+    assert treatment(name, numbers) is Treatment.DRAWN
+
+
+def office(who=lambda c, s: PEOPLE[(c + s) % 3], **attributes):
+    rows = [(f"CL-{c}", "abc"[s], 25 * c + s, 25 * c + s, who(c, s)) for c, s in STEPS]
+    filled = {name: [of(c, s, who(c, s)) for c, s in STEPS] for name, of in attributes.items()}
+    return log_of_rows(rows, attributes=filled)
+
+
+def test_a_common_text_that_mentions_a_case_is_replaced(method):
+    log = office(note=lambda c, s, who: "duplicate of CL-7." if c % 2 else "Plan 7")
+    notes = set(caseway.generate(log, method=method).to_pandas()["note"])
+    assert "Plan 7" in notes
+    assert not any("CL-" in note for note in notes)
+
+
+def test_a_column_with_gaps_follows_the_resource_and_keeps_its_gaps(method):
+    log = office(mail=lambda c, s, who: f"{who}@x.example" if s else None)
+    frame = caseway.generate(log, method=method).to_pandas()
+    assert frame["mail"].isna().equals(frame["concept:name"] == "a")
+    frame = frame.dropna()
+    assert frame["mail"].tolist() == [f"{who}@x.example" for who in frame["org:resource"]]
+
+
+def test_a_column_follows_the_one_person_who_handles_a_case(method):
+    log = office(lambda c, s: PEOPLE[c % 3], mail=lambda c, s, who: who.lower())
+    frame = caseway.generate(log, method=method).to_pandas()
+    assert frame["mail"].tolist() == [who.lower() for who in frame["org:resource"]]
+
+
+def test_staff_numbers_go_with_the_names_and_rates_stay():
+    log = office(
+        staff=lambda c, s, who: 88_123 + 41 * PEOPLE.index(who),
+        rate=lambda c, s, who: 50 + PEOPLE.index(who),
+    )
+    frame = caseway.generate(log, rename_resources=True).to_pandas()
+    assert all(value.startswith("Person") for value in frame["staff"])
+    assert set(frame["rate"]) == {50, 51, 52}
+
+
+def test_dates_stay_dates_and_placeholders_stay_put(method):
+    never, day = datetime(9999, 12, 31, tzinfo=UTC), datetime(2024, 2, 1, tzinfo=UTC)
+    log = office(due=lambda c, s, who: day + timedelta(c) if c % 2 else never)
+    dues = set(caseway.generate(log, method=method).attributes["due"].to_pylist())
+    assert never in dues
+    assert {due.time() for due in dues} == {day.time()}
+    assert all(due.year == 2024 and due > day + timedelta(35) for due in dues - {never})

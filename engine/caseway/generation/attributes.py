@@ -7,14 +7,16 @@ import numpy as np
 import pyarrow as pa
 
 from caseway.exploration.repeats import positions_in
-from caseway.generation.column_plan import ColumnPlan, Treatment
+from caseway.generation.column_plan import ColumnPlan, Treatment, decides
 from caseway.generation.new_names import NewNames
 from caseway.model import columns, sequences
 from caseway.model.columns import MISSING
 from caseway.model.event_log import EventLog
-from caseway.model.times import NO_TIME
+from caseway.model.placeholders import is_placeholder_date
+from caseway.model.times import DAY, HOUR, NO_TIME
 
 _FOLLOWING = (Treatment.FOLLOWS_ACTIVITY, Treatment.FOLLOWS_RESOURCE)
+_CALENDAR = np.array(["0001-01-02", "9999-12-31"], "M8[us]").astype(np.int64)
 
 
 @dataclass(frozen=True, eq=False)
@@ -32,6 +34,21 @@ class NewCases:
     """Per event, its combination of event attributes."""
 
 
+@dataclass(frozen=True)
+class _Dates:
+    """The first `moving` values count from the start of the case. The rest are fixed."""
+
+    moving: int
+    unit: int
+    """A day for dates without a time, which so remain dates."""
+
+    def placed(self, values: pa.Array, codes: np.ndarray, began: np.ndarray) -> pa.Array:
+        times, moves = np.append(values.to_numpy(), 0)[codes], codes < self.moving
+        unknown = (codes < 0) | (moves & (began == NO_TIME))
+        moved = np.clip(times + began // self.unit * self.unit, *_CALENDAR)
+        return pa.array(np.where(moves, moved, times), columns.TIMESTAMP, mask=unknown)
+
+
 @dataclass(frozen=True, eq=False)
 class _Column:
     name: str
@@ -40,15 +57,20 @@ class _Column:
     values: pa.Array
     """The real values that may be shown, and null for those to replace. Dates are durations."""
     new_names: NewNames | None
+    dates: _Dates | None
     by_vector: np.ndarray | None = None
     by_donor: np.ndarray | None = None
     """With `by_vector` too, that says only whether an event has the case's value."""
     by_leader: np.ndarray | None = None
+    """With `by_vector` too, that says only whether an event has its leader's value."""
 
     def codes(self, new: NewCases) -> np.ndarray:
         if self.by_leader is not None:
             leads = self.treatment is Treatment.FOLLOWS_ACTIVITY
-            return self.by_leader[new.activity if leads else new.resource]
+            codes = self.by_leader[new.activity if leads else new.resource]
+            if self.by_vector is None:
+                return codes
+            return np.where(self.by_vector[new.vector] >= 0, codes, MISSING)
         if self.by_donor is None:
             assert self.by_vector is not None
             return self.by_vector[new.vector]
@@ -65,11 +87,8 @@ class _Column:
             assert self.new_names
             ids = new.ids if self.new_names.as_text else self.new_names.take(len(new.ids))
             return _column(np.where(codes >= 0, case, MISSING), ids)
-        if self.treatment is Treatment.SHIFTED:
-            times = np.append(self.values.to_numpy(), 0)[codes] + new.arrival[case]
-            return pa.array(
-                times, columns.TIMESTAMP, mask=(codes < 0) | (new.arrival[case] == NO_TIME)
-            )
+        if self.dates:
+            return self.dates.placed(self.values, codes, new.arrival[case])
         if self.new_names is None:
             return _column(codes, self.values)
         is_replaced = np.append(self.values.is_null().to_numpy(zero_copy_only=False), False)[codes]
@@ -101,15 +120,16 @@ class AttributeModel:
     def fit(cls, log: EventLog, planned: Sequence[ColumnPlan]) -> "AttributeModel":
         plans = [_relative(log, plan) for plan in planned]
         vector = np.zeros(log.n_events, np.int64)
-        for plan in plans:
-            if not plan.of_cases and plan.treatment not in _FOLLOWING:
-                varying = np.minimum(plan.codes, 0) if plan.constant else plan.codes
+        for plan, _ in plans:
+            follows = plan.treatment in _FOLLOWING
+            if _has_gaps(log, plan) if follows else not plan.of_cases:
+                varying = np.minimum(plan.codes, 0) if plan.constant or follows else plan.codes
                 vector = vector * (int(varying.max()) + 2) + varying + 1
                 if vector.max() >= 2**32:
                     vector = sequences.numbered(vector)[0]
         vector = sequences.numbered(vector)[0]
         example = sequences.examples(vector)
-        return cls(tuple(_fitted(log, plan, example) for plan in plans), vector)
+        return cls(tuple(_fitted(log, *each, example) for each in plans), vector)
 
     def make(self, new: NewCases) -> tuple[dict[str, pa.Array], dict[str, pa.Array]]:
         """The event attributes and the case attributes."""
@@ -119,26 +139,42 @@ class AttributeModel:
         return made[False], made[True]
 
 
-def _relative(log: EventLog, plan: ColumnPlan) -> ColumnPlan:
-    """Dates as durations since their case began."""
+def _relative(log: EventLog, plan: ColumnPlan) -> tuple[ColumnPlan, _Dates | None]:
+    """Dates as durations since their case began. One that stands for 'never' stays as it is."""
     if plan.treatment is not Treatment.SHIFTED:
-        return plan
+        return plan, None
     began = log.case_start if plan.of_cases else log.case_start[log.case]
-    times = np.append(plan.values.cast(pa.int64()).to_numpy(), 0)[plan.codes]
-    codes, values = columns.encode(
-        pa.array(times - began, mask=(plan.codes < 0) | (began == NO_TIME))
+    times, filled = (
+        np.append(plan.values.cast(pa.int64()).to_numpy(), 0)[plan.codes],
+        plan.codes >= 0,
     )
-    return replace(plan, codes=codes, values=values, replaced=np.zeros(len(values), bool))
+    is_far = (began == NO_TIME) | (np.abs(times - began) > 366 * DAY)
+    stays = filled & is_placeholder_date(times) & is_far
+    # Local midnight is one of two hours in UTC, by the season.
+    clock_times = np.unique(times[filled & ~stays] % DAY)
+    unit = DAY if len(clock_times) <= 2 and not (clock_times % (HOUR // 4)).any() else 1
+    since = pa.array(times - began // unit * unit, mask=~filled | stays | (began == NO_TIME))
+    (codes, moving), (kept, fixed) = map(columns.encode, (since, pa.array(times, mask=~stays)))
+    codes, values = np.where(stays, len(moving) + kept, codes), pa.concat_arrays([moving, fixed])
+    plan = replace(plan, codes=codes, values=values, replaced=np.zeros(len(values), bool))
+    return plan, _Dates(len(moving), unit)
 
 
-def _fitted(log: EventLog, plan: ColumnPlan, example: np.ndarray) -> _Column:
+def _has_gaps(log: EventLog, plan: ColumnPlan) -> bool:
+    """Whether one activity or resource has the column's value in some events and not in others."""
+    leader = log.activity if plan.treatment is Treatment.FOLLOWS_ACTIVITY else log.resource
+    return not decides(leader, plan.codes >= 0)
+
+
+def _fitted(log: EventLog, plan: ColumnPlan, dates: _Dates | None, example: np.ndarray) -> _Column:
     is_case_id = plan.treatment is Treatment.FOLLOWS_CASE
     hidden = plan.replaced | is_case_id
     values = columns.take(plan.values, np.where(hidden, MISSING, np.arange(len(hidden))))
     new_names = NewNames.unlike(plan.values) if hidden.any() else None
-    column = _Column(plan.name, plan.of_cases, plan.treatment, values, new_names)
+    column = _Column(plan.name, plan.of_cases, plan.treatment, values, new_names, dates)
     if plan.treatment in _FOLLOWING:
-        return replace(column, by_leader=_by_leader(log, plan))
+        gaps = plan.codes[example] if _has_gaps(log, plan) else None
+        return replace(column, by_leader=_by_leader(log, plan), by_vector=gaps)
     if plan.of_cases:
         return replace(column, by_donor=plan.codes)
     by_donor = np.maximum.reduceat(plan.codes, log.case_offsets[:-1]) if plan.constant else None
@@ -150,7 +186,7 @@ def _by_leader(log: EventLog, plan: ColumnPlan) -> np.ndarray:
     leads = plan.treatment is Treatment.FOLLOWS_ACTIVITY
     leader, names = (log.activity, log.activities) if leads else (log.resource, log.resources)
     value_of = np.full(len(names) + 1, MISSING, np.int32)
-    value_of[leader] = plan.codes
+    value_of[leader[plan.codes >= 0]] = plan.codes[plan.codes >= 0]
     if not pa.types.is_boolean(plan.values.type):
         named = positions_in(plan.values, pa.array(names, pa.string()))
         says_name = (

@@ -1,28 +1,22 @@
 """What a generator does with each attribute, so that no identifier or free text crosses over."""
 
 import enum
-import re
 from dataclasses import dataclass
 
 import numpy as np
 import pyarrow as pa
-import pyarrow.compute as pc
 
 from caseway.exploration.pseudonyms import pseudonymised
 from caseway.exploration.repeats import positions_in, repeated_by
+from caseway.generation.identifiers import mentions_a_case, numbers_identify
 from caseway.model import columns, sequences
 from caseway.model.event_log import EventLog
 
 FEWEST_CASES = 5
 """A text value or an identifying number seen in fewer cases than this is replaced."""
 
-_IDENTIFIER_WORD = re.compile(
-    r"(case|order|user|customer|client|u|gu)?id|key|no|nr|num|.*number|.*nummer|numero|ref|reference"
-    r"|account|iban|ssn|bsn|.*phone|tel|mobile|zip|.*code"
-)
 _ALIAS_SHARE = 0.75
-_LONG_NUMBER = 10_000
-_VERY_LONG_NUMBER = 100_000_000
+_CASES_PER_RESOURCE = 3
 
 
 class Treatment(enum.Enum):
@@ -71,15 +65,22 @@ def describe_plan(log: EventLog, rename_resources: bool = False) -> pa.Table:
 
 
 def without_resource_names(log: EventLog) -> EventLog:
-    """People numbered, also in columns that name them in another way, such as by e-mail."""
+    """People numbered, also where a column names them by e-mail or staff number."""
     aliases = [
         plan.name
         for plan in plan_columns(log)
         if plan.treatment is Treatment.FOLLOWS_RESOURCE
-        and columns.is_text(log.attributes[plan.name])
-        and len(plan.values) >= _ALIAS_SHARE * len(log.resources)
+        and len(plan.values) >= _ALIAS_SHARE * len(np.unique(log.resource[plan.codes >= 0]))
+        and _may_name_people(plan)
     ]
     return pseudonymised(log, people=True, cases=False, also=aliases)
+
+
+def _may_name_people(plan: ColumnPlan) -> bool:
+    each = np.ones(len(plan.values), np.int64)
+    return pa.types.is_string(plan.values.type) or numbers_identify(
+        plan.name, plan.values, each, each > 0
+    )
 
 
 def _plan(log: EventLog, name: str, column: pa.Array, of_cases: bool) -> ColumnPlan:
@@ -94,10 +95,11 @@ def _plan(log: EventLog, name: str, column: pa.Array, of_cases: bool) -> ColumnP
 
     replaced = np.zeros(len(values), bool)
     if columns.is_text(column):
-        replaced = (cases_per_value < FEWEST_CASES) | _is_case_id(log, values)
+        replaced = cases_per_value < FEWEST_CASES
+        replaced[~replaced] = mentions_a_case(values.filter(~replaced), log.case_ids)
         for names in (log.activities, log.resources):
             replaced &= positions_in(values, pa.array(names, pa.string())) < 0
-    elif _identifies(name, values, cases_per_value):
+    elif numbers_identify(name, values, cases_per_value, cases_per_value < FEWEST_CASES):
         replaced = cases_per_value < FEWEST_CASES
 
     repeated = repeated_by(log, column, of_cases=of_cases)
@@ -109,9 +111,9 @@ def _plan(log: EventLog, name: str, column: pa.Array, of_cases: bool) -> ColumnP
         treatment = Treatment.FOLLOWS_ACTIVITY
     elif repeated == "resource":
         treatment = Treatment.FOLLOWS_RESOURCE
-    elif not constant and len(values) > 1 and _decides(log.activity, codes):
+    elif not constant and len(values) > 1 and decides(log.activity, codes):
         treatment = Treatment.FOLLOWS_ACTIVITY
-    elif not constant and len(values) > 1 and _decides(log.resource, codes):
+    elif not of_cases and len(values) > 1 and _goes_with_resource(log, codes, constant):
         treatment = Treatment.FOLLOWS_RESOURCE
     elif replaced.any():
         treatment = Treatment.ALL_REPLACED if replaced.all() else Treatment.RARE_REPLACED
@@ -120,32 +122,20 @@ def _plan(log: EventLog, name: str, column: pa.Array, of_cases: bool) -> ColumnP
     return ColumnPlan(name, of_cases, treatment, codes, values, replaced, constant)
 
 
-def _decides(leader: np.ndarray, codes: np.ndarray) -> bool:
+def decides(leader: np.ndarray, codes: np.ndarray) -> bool:
     """Whether each leader always comes with the same value, as a user does with a department."""
     value_of = np.zeros(int(leader.max()) + 2, codes.dtype)
     value_of[leader] = codes
     return bool((value_of[leader] == codes).all())
 
 
-def _is_case_id(log: EventLog, values: pa.Array) -> np.ndarray:
-    """A reference to another case, however often it occurs. 'A' or '12' is likely chance."""
-    is_long = pc.utf8_length(values).to_numpy() > 3
-    return is_long & (positions_in(values, log.case_ids) >= 0)
-
-
-def _identifies(name: str, values: pa.Array, cases_per_value: np.ndarray) -> bool:
-    """Whether a column of numbers names things, by its own name or by its values."""
-    if not columns.is_number(values) or not len(values):
-        return False
-    numbers = values.to_numpy()
-    if not np.isfinite(numbers).all() or (numbers % 1).any() or numbers.min() < 0:
-        return False
-    words = [word.lower() for word in re.findall(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])", name)]
-    if words and _IDENTIFIER_WORD.fullmatch(words[-1]):
+def _goes_with_resource(log: EventLog, codes: np.ndarray, constant: bool) -> bool:
+    """Also where it has gaps, or one person handles a whole case, if chance cannot explain it."""
+    if not constant and decides(log.resource, codes):
         return True
-    low, high = float(numbers.min()), float(numbers.max())
-    mostly_rare = cases_per_value[cases_per_value < FEWEST_CASES].sum() > cases_per_value.sum() / 2
-    # Amounts spread over magnitudes; account numbers are long and alike, and counters are dense.
-    alike = low >= _LONG_NUMBER and (high < 10 * low or low >= _VERY_LONG_NUMBER)
-    is_counter = len(numbers) >= 20 and cases_per_value.max() == 1 and high - low < 2 * len(numbers)
-    return bool(mostly_rare and (alike or is_counter))
+    filled = (codes >= 0) & (log.resource >= 0)
+    who = log.resource[filled]
+    if 2 * len(who) <= (codes >= 0).sum() or not decides(who, codes[filled]):
+        return False
+    sightings = sequences.numbered_pairs(log.case[filled], who).max() + 1
+    return bool(sightings >= _CASES_PER_RESOURCE * len(np.unique(who)))
