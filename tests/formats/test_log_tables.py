@@ -9,7 +9,7 @@ from datetime import datetime
 import openpyxl
 import pandas as pd
 import pytest
-from tests.small_logs import content_of, traces_of
+from tests.small_logs import content_of, log_of_traces, traces_of
 
 import caseway
 from caseway import CasewayError, cli
@@ -358,3 +358,44 @@ def test_a_case_table_is_joined_by_text(read, tmp_path):
     table.write_text("Order;Region\n7;South\n7;North\n")
     with pytest.raises(CasewayError, match=r"cases.csv, line 3.*listed again"):
         read(CLEAN, case_table=table)
+
+
+def test_names_that_look_the_same_are_one_unless_caseway_wrote_them(read, tmp_path):
+    spellings = ["Prüf\xa0ung", "Pru\u0308f ung", "Prüf ung", "\u200bPrüf ung", "Prüf ung\xa0"]
+    log = read("case,activity\n" + "".join(f"1{name[4:]},{name}\n" for name in spellings))
+    assert log.activities == ("Prüf ung",)
+    assert any("look the same" in warning for warning in log.read_warnings)
+    apart = log_of_traces(spellings[:3])
+    caseway.write(apart, tmp_path / "apart.csv")
+    assert content_of(caseway.read(tmp_path / "apart.csv")) == content_of(apart)
+
+
+@pytest.mark.parametrize("due", [45352, 20240301, 1709251200])
+def test_numbers_named_as_dates_are_times(read, tmp_path, due):
+    rows = [["case", "activity", "Due date", "Paid to date", "Update"], [1, "a", due, due, due]]
+    text = "\n".join(",".join(map(str, row)) for row in rows)
+    for log in (read(text), read(workbook(log=rows), "log.xlsx")):
+        assert values_of(log, "Due date")[0].isoformat() == "2024-03-01T00:00:00+00:00"
+        assert values_of(log, "Paid to date") == values_of(log, "Update") == [due]
+    numbers = log_of_traces("a", attributes={"Due date": [due]})
+    for name in ("numbers.csv", "numbers.xlsx", "numbers.parquet"):
+        caseway.write(numbers, tmp_path / name)
+        assert content_of(caseway.read(tmp_path / name)) == content_of(numbers)
+
+
+@pytest.mark.parametrize(
+    ("made", "never"),
+    [("13.03.2024", "00.00.0000"), ("20240313", "00000000"), ("2024-03-13", "0000-00-00 00:00:00")],
+)
+def test_a_date_of_zeros_is_a_missing_one(read, made, never):
+    log = read(f"case,Made,Paid\n1,{made},{made}\n2,{made},{never}\n", milestone=["Made", "Paid"])
+    assert traces_of(log) == [["Made", "Paid"], ["Made"]]
+
+
+def test_ids_guarded_against_spreadsheets_lose_the_guard(read):
+    assert read('case,activity\n="007",a\n"=""7""",a\n\x1a').case_ids.to_pylist() == ["007", "7"]
+
+
+def test_whole_rows_in_one_cell_are_named_as_the_cause(read):
+    with pytest.raises(CasewayError, match="whole row in one cell"):
+        read("".join(f'"{line}"\n' for line in CLEAN.splitlines()))

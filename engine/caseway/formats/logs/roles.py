@@ -128,6 +128,11 @@ def assign_roles(table: RawTable, options: ImportOptions) -> Roles:
         for role, name in usual:
             if not roles[role] and not roles.role_of(name):
                 roles.columns[role] = (name,)
+    if len(table.names) == 1 and usual_names(re.split("[,;\t|]", table.names[0])) > 1:
+        roles.doubts.append(
+            f"{table.label} has each whole row in one cell, as when a spreadsheet opens a CSV file "
+            "with the wrong separator and saves it. Use the original file, or split the column."
+        )
     guesser = _Guesser(table, roles)
     guesser.require("case")
     if not roles["milestone"]:

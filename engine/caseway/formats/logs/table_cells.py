@@ -141,6 +141,11 @@ class Cells:
         own = values.type_of(column)
         if not self._table.typed and own == "integer" and values.names_an_identifier(name):
             chosen = chosen or "text"
+        may_be_dates = not (chosen or self._table.typed) and values.names_a_date(name)
+        if own in ("integer", "number") and may_be_dates:
+            codes, distinct = values.as_codes(column)
+            if dates := values.numbered_dates(distinct):
+                return _Attribute(codes, distinct, Guess("time", reading=dates))
         if own != "text" and chosen in (own, None):
             reading = TimeReading(column) if own == "time" else None
             return _Attribute(None, column, Guess(own, reading=reading))

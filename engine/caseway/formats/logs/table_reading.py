@@ -55,6 +55,7 @@ class TableReader:
             n for n in table.names if self.roles.role_of(n) in unassigned and n not in self._own
         ]
         self._rejects = Rejects(len(table), table.locate, table.malformed)
+        self._notes: list[str] = []
 
     def cells(self) -> Cells:
         spelled = [self.roles["start"], self.roles["end"], *zip(self.roles["milestone"])]
@@ -66,6 +67,8 @@ class TableReader:
         cells.settle()
         named = ("case", "activity", "resource", "lifecycle", "instance")
         case, activity, resource, transition, instance = buffers.side_by_side(self._names, named)
+        for note in sorted(self._notes):
+            progress.warn(note)
         self._require(case, "case", "the case id is empty")
         self._reject_rounded(case)
         if not self.roles["milestone"]:
@@ -94,7 +97,16 @@ class TableReader:
         if not self.roles[role]:
             return columns.text_column(np.full(len(self.table), columns.MISSING), [])
         column = joined(self.table, self.roles[role], " + ")
-        return columns.text_column(*values.as_codes(column, trim=not self._verbatim))
+        codes, names = values.as_codes(column, trim=not self._verbatim)
+        if self._verbatim or (plainest := values.lookalikes(names)) is None:
+            return columns.text_column(codes, names)
+        kept, merged = np.unique(plainest, return_inverse=True)
+        example = names[int(plainest[plainest != np.arange(len(names))][0])].as_py()
+        self._notes.append(
+            f"{self.table.label}, column {'+'.join(self.roles[role])}: spellings that look the "
+            f"same, as those of {quoted(example)} do, were taken for one."
+        )
+        return columns.text_column(np.append(merged, columns.MISSING)[codes], names.take(kept))
 
     def _require(self, names: pa.Array, role: str, cause: str) -> None:
         self._rejects.add(buffers.flags(names.is_null()), "+".join(self.roles[role]), cause)

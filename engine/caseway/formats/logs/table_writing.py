@@ -47,6 +47,7 @@ def write_log_table(log: EventLog, path: Path) -> None:
     if (
         _needs_lifecycle(log)
         or looks_rounded
+        or any(values.lookalikes(names.dictionary) is not None for names in first[:3])
         or any(map(_has_loose_ends, (*first[:3], *table.values())))
     ):
         table[own_columns.LIFECYCLE] = columns.text_column(log.lifecycle, log.lifecycles)

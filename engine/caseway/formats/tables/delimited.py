@@ -88,7 +88,8 @@ def _as_utf8(source: Source, given: str | None) -> tuple[bytes, str]:
             f"{source.name} is not text but a workbook, zip or Parquet file. "
             "Give it its own extension."
         )
-    encoding = given or chardet.detect(_evidence(content), include_encodings=_ENCODINGS)["encoding"]
+    evidence = _evidence(content).removesuffix(b"\x1a")
+    encoding = given or chardet.detect(evidence, include_encodings=_ENCODINGS)["encoding"]
     if encoding is None:
         raise CasewayError(f"{source.name} is not a text file: it holds binary data.")
     if encoding in ("ascii", "utf-8") and content.isascii():

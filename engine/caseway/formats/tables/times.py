@@ -141,6 +141,8 @@ class TimeReading:
 
         year, day, hour, minute, second = map(field, ("year", "day", "hour", "minute", "second"))
         month = field("month") + (spelling.month or 0)
+        # SAP and MySQL write a date of zeros where there is none.
+        self.empty[rows] = (year | month | day) == 0
         if spelling.spans["year"][1] == 2:
             year += np.where(year < 69, 2000, 1900)
             self.has_short_years = True

@@ -32,6 +32,9 @@ _WITH_UNIT = r"^[-\p{Sc} ]*\p{Nd}[\p{Nd}.,．]* ?(?:[\p{Sc}%]|\pL{1,3})?$"
 _ANY_INTEGER = r"^-?\d{1,19}$"
 _ANY_NUMBER = r"^[-+]?(?:(?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d+)?|(?i:inf|infinity))$"
 _IDENTIFIER_WORDS = {"id", "no", "nr", "code", "key", "ref", "zip", "postcode", "phone", "sku"}
+_DATE_NAME = re.compile(r"^(date|fecha)\b|(?<!\bto )(\bdate|datum|timestamp)$")
+_LIKELY_DATES = np.array(["1950", "2100"], "M8[us]").astype(np.int64)
+_INVISIBLE = r"[\x{ad}\x{200b}\x{200e}\x{200f}\x{2060}\x{feff}]"
 _GLANCE = 64
 
 
@@ -64,10 +67,44 @@ def as_codes(column: Column, trim: bool = True) -> tuple[np.ndarray, pa.Array]:
     return np.append(merged, columns.MISSING).astype(np.int32)[codes], values
 
 
+def lookalikes(names: pa.Array) -> np.ndarray | None:
+    """For each distinct name, the place of the plainest that looks the same. None if all differ.
+
+    Text pasted from mail or the web brings other spaces, invisible marks and loose accents.
+    """
+    if _is_ascii(names):
+        return None
+    seen = pc.replace_substring_regex(pc.utf8_normalize(names, "NFD"), _INVISIBLE, "")
+    look, looks = columns.encode(
+        pc.utf8_trim_whitespace(pc.replace_substring_regex(seen, r"[\x{a0}\x{2007}\x{202f}]", " "))
+    )
+    if len(looks) == len(names):
+        return None
+    by_length = np.argsort(pc.binary_length(names).to_numpy(), kind="stable")
+    return by_length[np.unique(look[by_length], return_index=True)[1]][look]
+
+
+def _words(name: str) -> list[str]:
+    return [word.lower() for word in re.findall(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+|#", name)]
+
+
+def names_a_date(name: str) -> bool:
+    """'Due date' and 'Lieferdatum' do; 'Paid to date' does not."""
+    return bool(_DATE_NAME.search(" ".join(_words(name))))
+
+
+def numbered_dates(values: pa.Array) -> TimeReading | None:
+    """Excel serials, epoch numbers or dates such as 20240301, if all the values are such."""
+    reading = TimeReading(values)
+    times = reading.day_first[~reading.empty]
+    are_likely = len(times) and ((times >= _LIKELY_DATES[0]) & (times < _LIKELY_DATES[1])).all()
+    return reading if are_likely and reading.numbers.any() else None
+
+
 def names_an_identifier(name: str) -> bool:
     """'Customer ID', 'orderNo' and 'invoice_number' do; 'Number of items' does not."""
-    words = re.findall(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+|#", name)
-    return bool(words) and words[-1].lower() in {*_IDENTIFIER_WORDS, "number", "#"}
+    words = _words(name)
+    return bool(words) and words[-1] in {*_IDENTIFIER_WORDS, "number", "#"}
 
 
 def guess_type(values: pa.Array, name: str = "", short_years: bool = False) -> Guess:
@@ -79,6 +116,8 @@ def guess_type(values: pa.Array, name: str = "", short_years: bool = False) -> G
         return Guess("text")
     if _all_match(present, _BOOLEAN):
         return Guess("boolean")
+    if names_a_date(name) and (dates := numbered_dates(values)):
+        return Guess("time", reading=dates)
     if not names_an_identifier(name):
         present = _minus_first(present)
         if _all_match(present, _INTEGER):

@@ -67,6 +67,9 @@ def per_value(column: pa.Array, convert: Callable[[pa.Array], pa.Array]) -> pa.A
 
 
 def without_formula_guard(text: pa.Array) -> pa.Array:
+    """Also of ="007", by which exports keep a spreadsheet from dropping the zeros."""
+    if pc.any(pc.starts_with(text, '="')).as_py():
+        text = pc.replace_substring_regex(text, '^="([^"]*)"$', r"\1")
     if not pc.any(pc.starts_with(text, "'")).as_py():
         return text
     return pc.replace_substring_regex(text, f"^'({_FORMULA})", r"\1")
