@@ -67,3 +67,13 @@ def test_the_graph_has_the_empirical_probabilities_and_their_cases():
     first_steps = graph.source == START
     assert graph.probability[first_steps].tolist() == [0.75, 0.25]
     assert graph.cases_on(first_steps & (graph.count == 1)).tolist() == [False, False, False, True]
+
+
+def test_idle_time_before_a_step_does_not_lengthen_work_that_it_overlaps():
+    rows = []
+    for case in range(100):
+        began = 24 * case
+        later = began + (0.5 if case % 2 else 200)
+        rows += [(f"c{case}", "a", began, began + 1), (f"c{case}", "b", later, later + 1)]
+    made = generate(log_of_rows(rows))
+    assert (made.end - made.start).max() <= 2 * HOUR
