@@ -172,3 +172,14 @@ def test_rebalancing_reaches_the_share(activity, keep_all, cases):
     real = np.array(mixed.case_attributes["origin"].to_pylist()) == "real"
     assert set(mixed.case_ids.filter(real).to_pylist()) <= set(RARE.case_ids.to_pylist())
     assert not keep_all or real.sum() == RARE.n_cases
+
+
+def test_an_export_of_ended_cases_does_not_make_the_future_quicker(random):
+    rows = []
+    for case, time in enumerate(random.uniform(0, 2400, 900)):
+        steps = "ab" + "rc" * (random.geometric(0.5) - 1) + "z"
+        times = time + np.cumsum([0, *random.exponential(120, len(steps) - 1)])
+        if times[-1] < 2400:
+            rows += [(f"c{case}", step, at, at) for step, at in zip(steps, times, strict=True)]
+    log = log_of_rows(rows)
+    assert caseway.generate(log).case_duration.mean() > 0.85 * log.case_duration.mean()

@@ -11,7 +11,7 @@ from caseway.evaluation.sampling import cut_at_end_of
 from caseway.exploration.overview import outlying_events
 from caseway.generation.adaptive.arrivals import Arrivals
 from caseway.generation.adaptive.generator import Adaptive
-from caseway.generation.adaptive.weights import NEGLIGIBLE, recency
+from caseway.generation.adaptive.weights import NEGLIGIBLE, recency, with_equal_chances
 from caseway.generation.adaptive.workforce import Habits
 from caseway.generation.time_frame import arrival_events
 from caseway.model.event_log import EventLog
@@ -42,6 +42,7 @@ def continued(model: Adaptive, log: EventLog) -> Adaptive:
         weights /= weights.max()
     arrivals = Arrivals.fit(log.local_start[firsts], weights[log.case[firsts]], continuing=True)
     habits = Habits.fit(log, weights[log.case])
+    weights = with_equal_chances(weights, log, usable)
     return replace(_weighted(model, log, weights), arrivals=arrivals, habits=habits)
 
 

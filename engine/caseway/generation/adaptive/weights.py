@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from caseway.exploration.overview import unfinished_cases
 from caseway.generation.adaptive.waits import Timeline
 from caseway.model import sequences
 from caseway.model.event_log import EventLog
@@ -14,6 +15,23 @@ _LEAST_COVERAGE = 0.25
 def recency(rank: np.ndarray, half_life: float) -> np.ndarray:
     """Per case, given how many cases began after it. The half-life is in cases too."""
     return np.maximum(0.5 ** (rank / half_life), NEGLIGIBLE)
+
+
+def with_equal_chances(weights: np.ndarray, log: EventLog, usable: np.ndarray) -> np.ndarray:
+    """Weights for recency that do not also favour short cases.
+
+    A recent case has ended only if it was short, and many exports hold ended cases alone. So each
+    is recent or not among the cases that began early enough to have lasted as long.
+    """
+    timed = log.keep_events(usable)
+    cases = np.flatnonzero(log.cases_with(usable))
+    order = np.argsort(timed.case_start, kind="stable")
+    usual = np.cumsum(weights[cases[order]]) / np.arange(1, len(cases) + 1)
+    latest_start = timed.end.max() - timed.case_duration
+    peers = usual[np.searchsorted(timed.case_start[order], latest_start, "right") - 1]
+    fair = weights.copy()
+    fair[cases] *= np.where(unfinished_cases(timed), 1, usual[-1] / peers)
+    return fair / fair.max()
 
 
 def export_corrections(log: EventLog, times: Timeline) -> np.ndarray:
