@@ -1,5 +1,6 @@
 import pickle
 import re
+from dataclasses import replace
 from datetime import UTC, datetime, timedelta
 
 import numpy as np
@@ -198,3 +199,10 @@ def test_dates_stay_dates_and_placeholders_stay_put(method):
     assert never in dues
     assert {due.time() for due in dues} == {day.time()}
     assert all(due.year == 2024 and due > day + timedelta(35) for due in dues - {never})
+
+
+def test_rare_text_in_the_lifecycle_is_replaced(method):
+    codes = np.array([2 if c == s == 1 else s % 2 for c, s in STEPS], np.int32)
+    log = replace(office(), lifecycle=codes, lifecycles=("complete", "on hold", "secret note"))
+    made = caseway.generate(log, method=method, cases=2000)
+    assert made.lifecycles == ("complete", "on hold", "synthetic-3")

@@ -8,7 +8,9 @@ import pyarrow as pa
 
 from caseway.exploration.pseudonyms import pseudonymised
 from caseway.exploration.repeats import positions_in, repeated_by
+from caseway.formats.logs.assembly import CLOSING, PASSING, START
 from caseway.generation.identifiers import mentions_a_case, numbers_identify
+from caseway.generation.new_names import NewNames
 from caseway.model import columns, sequences
 from caseway.model.event_log import EventLog
 
@@ -51,6 +53,17 @@ def plan_columns(log: EventLog) -> list[ColumnPlan]:
         for of_cases, table in ((False, log.attributes), (True, log.case_attributes))
         for name, column in table.items()
     ]
+
+
+def shown_lifecycles(log: EventLog) -> tuple[str, ...]:
+    """A transition that is not standard is text like any other, and replaced if it is rare."""
+    once = sequences.examples(sequences.numbered_pairs(log.case, log.lifecycle))
+    cases = np.bincount(log.lifecycle[once], minlength=len(log.lifecycles))
+    names = NewNames.unlike(pa.array(log.lifecycles, pa.string())).take(len(cases)).to_pylist()
+    return tuple(
+        real if count >= FEWEST_CASES or {*real.split("+")} <= {START, *CLOSING, *PASSING} else new
+        for real, count, new in zip(log.lifecycles, cases, names, strict=True)
+    )
 
 
 def describe_plan(log: EventLog, rename_resources: bool = False) -> pa.Table:

@@ -9,7 +9,7 @@ from caseway import progress
 from caseway.compute import Backend
 from caseway.errors import CasewayError
 from caseway.generation.attributes import AttributeModel, NewCases
-from caseway.generation.column_plan import plan_columns
+from caseway.generation.column_plan import plan_columns, shown_lifecycles
 from caseway.generation.control_flow import ControlFlow
 from caseway.generation.histories import ValueHistories
 from caseway.generation.new_names import NewNames
@@ -62,7 +62,7 @@ class TransitionSystem:
             log.n_cases,
             log.activities,
             log.resources,
-            log.lifecycles,
+            shown_lifecycles(log),
         )
 
     def sample(

@@ -23,7 +23,7 @@ from caseway.generation.adaptive.waits import Timeline
 from caseway.generation.adaptive.weights import NEGLIGIBLE, export_corrections
 from caseway.generation.adaptive.workforce import Habits, Staffing
 from caseway.generation.attributes import AttributeModel, NewCases
-from caseway.generation.column_plan import plan_columns
+from caseway.generation.column_plan import plan_columns, shown_lifecycles
 from caseway.generation.copy_guard import CopyGuard
 from caseway.generation.new_names import NewNames
 from caseway.generation.time_frame import TimeFrame, arrival_events, check_range
@@ -110,7 +110,7 @@ class Adaptive:
         return cls(
             log.activities,
             log.resources,
-            log.lifecycles,
+            shown_lifecycles(log),
             log.case_offsets,
             log.activity,
             log.lifecycle,
