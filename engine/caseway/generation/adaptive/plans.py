@@ -1,0 +1,55 @@
+"""What goes into the queue simulator, and what comes out. Times are microseconds."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+BY_HABIT = -2
+"""In place of a resource: the simulator chooses."""
+
+
+class Plan(NamedTuple):
+    """What each case will do, before anyone is assigned."""
+
+    offsets: np.ndarray
+    activity: np.ndarray
+    delay: np.ndarray
+    """From outside, after the earlier steps have ended, on the activity's clock."""
+    overlap: np.ndarray
+    """If not negative, the step is ready this far into the running work instead."""
+    duration: np.ndarray
+    """On the activity's working clock."""
+
+
+class Loads(NamedTuple):
+    """Levels of congestion, by the open cases and then by the cases due for the next activity.
+
+    With them, a plan's delays, overlaps and durations have one entry per step and level.
+    """
+
+    open_edges: np.ndarray = np.zeros(0, np.int64)
+    due_edges: np.ndarray = np.zeros(0, np.int64)
+
+    def levels(self, open_cases: np.ndarray, due: np.ndarray) -> np.ndarray:
+        busy = np.searchsorted(self.open_edges, open_cases)
+        return busy * (len(self.due_edges) + 1) + np.searchsorted(self.due_edges, due)
+
+    @property
+    def n_levels(self) -> int:
+        return (len(self.open_edges) + 1) * (len(self.due_edges) + 1)
+
+
+class Clocks(NamedTuple):
+    """Per activity, the readings of the weekly clocks on which its delays and its work run."""
+
+    delay: np.ndarray
+    work: np.ndarray
+
+
+class Schedule(NamedTuple):
+    start: np.ndarray
+    end: np.ndarray
+    resource: np.ndarray
+    delayed: np.ndarray
+    off_hours: np.ndarray
+    queued: np.ndarray
