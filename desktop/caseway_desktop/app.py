@@ -26,7 +26,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
 
     from PySide6.QtCore import QSettings
 
-    from caseway_desktop import error_log
+    from caseway_desktop import error_log, private_folder
     from caseway_desktop.shell.application import Application
 
     sys.excepthook = lambda _kind, error, _trace: error_log.record(error)
@@ -35,8 +35,9 @@ def main(arguments: Sequence[str] | None = None) -> int:
         return _self_check()
     window = open_window(QSettings("Caseway", "Caseway"))
     application.asked_to_open.connect(window.open_paths)
-    window.open_paths(options.files)
-    return application.exec()
+    with private_folder.holding_temporary_files():
+        window.open_paths(options.files)
+        return application.exec()
 
 
 def _self_check() -> int:

@@ -6,6 +6,7 @@ import os
 import shutil
 import tempfile
 import time
+from collections.abc import Iterator
 from pathlib import Path
 
 from PySide6.QtCore import QLockFile, QStandardPaths
@@ -78,6 +79,17 @@ class Desk:
         file = self.folder / name
         lines = file.read_bytes().splitlines() if file.exists() else []
         return [Path(os.fsdecode(line)) for line in lines]
+
+
+@contextlib.contextmanager
+def holding_temporary_files() -> Iterator[None]:
+    """Send here the temporary files of this process and its children, such as an unpacked log."""
+    with contextlib.ExitStack() as stack:
+        with contextlib.suppress(OSError):
+            desk = Desk.new()
+            stack.callback(desk.clear)
+            tempfile.tempdir = os.environ["TMPDIR"] = str(desk.folder)
+        yield
 
 
 def sweep() -> list[Desk]:

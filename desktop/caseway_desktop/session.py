@@ -168,13 +168,13 @@ class Session(QObject):
         """Write an artifact in the format of the path's extension."""
         return self.write(path, partial(formats.write_draft, artifact))
 
-    def write(self, path: Path, writer: Callable[[Path], object]) -> Job:
-        """Write a file atomically, calling `writer` with a draft's path in a child process."""
+    def write(self, path: Path, writer: Callable[[Path], object], *, in_child: bool = True) -> Job:
+        """Write a file atomically, calling `writer` with a draft's path, by default in a child."""
 
         def work() -> None:
             # The draft is made here, so that it is removed even if cancel ends the child.
             with replacing(path) as draft:
-                self.jobs.engine.call(writer, draft)
+                (partial(self.jobs.engine.call, writer) if in_child else writer)(draft)
 
         def done(_: None) -> None:
             warnings = job.monitor.warnings
@@ -182,7 +182,7 @@ class Session(QObject):
             self.announced.emit(Message(text, "warning" if warnings else "info"))
 
         def failed(job: Job) -> None:
-            again = ("Try again", partial(self.write, path, writer))
+            again = ("Try again", partial(self.write, path, writer, in_child=in_child))
             self.announced.emit(Message(job.explanation, "error", [again]))
 
         job = self.jobs.start(work, then=done, on_error=failed, title=f"Export {path.name}")

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 from PySide6.QtGui import QAction, QActionGroup
 from PySide6.QtWidgets import QMenu
 
-from caseway_desktop.shell import importing
+from caseway_desktop.shell import importing, project_tools
 from caseway_desktop.shell.about import AboutBox
 
 if TYPE_CHECKING:
@@ -51,7 +51,20 @@ def _commands(window: "MainWindow") -> dict[str, list[Command]]:
             ),
             Command("Save project", window.projects.save, "Ctrl+S"),
             Command("Save project as…", window.projects.save_as, "Ctrl+Shift+S"),
+            Command(
+                "Replace source…",
+                partial(project_tools.replace_source, window),
+                "",
+                partial(project_tools.source_of, workspace),
+            ),
             Command("Export…", window.export_current, "Ctrl+E", window.can_export),
+            Command("Export report…", window.report_panel.export, "Ctrl+Shift+E", has_item),
+            Command(
+                "Export for sharing…",
+                partial(project_tools.export_for_sharing, window),
+                "",
+                has_item,
+            ),
             Command("Quit", window.close, "Ctrl+Q"),
         ],
         "&Edit": [
@@ -70,6 +83,7 @@ def _commands(window: "MainWindow") -> dict[str, list[Command]]:
             ),
         ],
         "&View": [
+            Command("Pin to the report", window.report_panel.pin_view, "Ctrl+P", has_item),
             Command("Next view", partial(views.step, 1), "Ctrl+PgDown", has_item),
             Command("Previous view", partial(views.step, -1), "Ctrl+PgUp", has_item),
             Command("Hide or show the side panels", window.toggle_panels, "Ctrl+B", has_item),

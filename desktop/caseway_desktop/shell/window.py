@@ -30,6 +30,7 @@ from caseway_desktop.shell.filter_panel import FilterPanel
 from caseway_desktop.shell.job_list import JobList
 from caseway_desktop.shell.menus import build_menus
 from caseway_desktop.shell.projects import Projects
+from caseway_desktop.shell.report_panel import NotesPanel, ReportPanel
 from caseway_desktop.shell.start_screen import StartScreen
 from caseway_desktop.shell.view_area import ViewArea
 from caseway_desktop.shell.workspace_panel import WorkspacePanel
@@ -59,7 +60,15 @@ class MainWindow(QMainWindow):
         self.views = ViewArea(session)
         self.action_panel = ActionPanel(session)
         self.filter_panel = FilterPanel(session)
-        self.side_pages = tabs({"Actions": self.action_panel, "Filters": self.filter_panel})
+        self.report_panel, self.notes_panel = ReportPanel(self), NotesPanel(session.workspace)
+        self.side_pages = tabs(
+            {
+                "Actions": self.action_panel,
+                "Filters": self.filter_panel,
+                "Report": self.report_panel,
+                "Notes": self.notes_panel,
+            }
+        )
         self.job_list = JobList(session.jobs)
 
         self._bench = QSplitter(handleWidth=1, childrenCollapsible=False)
@@ -135,6 +144,9 @@ class MainWindow(QMainWindow):
 
     def show_filters(self) -> None:
         self._reveal(self.filter_panel)
+
+    def show_report(self) -> None:
+        self._reveal(self.report_panel)
 
     def toggle_panels(self) -> None:
         showing = self.workspace_panel.isHidden()

@@ -76,10 +76,13 @@ class QualityView(View):
             finding = self.quality.findings[name]
             self.select(finding.cases if finding.cases.any() else None, finding.title)
 
-    def _list(self, name: str) -> None:
+    def _list(self, name: str | None) -> None:
+        """None shows only the counts."""
         if not self.quality:
             return
         self.settings["listed"] = name
+        if name is None:
+            return
         if not name:
             self.heading.setText("Nothing found")
             self.meaning.setText("None of the checks above found anything in this log.")

@@ -21,6 +21,8 @@ from PySide6.QtWidgets import (
 
 STRETCH = None
 """In a row or a column, the gap that takes the spare room."""
+SCREEN_ONLY = "screen only"
+"""The property that keeps a widget out of reports."""
 Part = QWidget | QLayout | tuple[QWidget | QLayout, int] | None
 
 

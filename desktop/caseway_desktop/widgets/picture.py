@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from PySide6.QtCore import QEvent, QPointF, QRectF, QSize, Qt
+from PySide6.QtCore import QBuffer, QEvent, QPointF, QRectF, QSize, Qt
 from PySide6.QtGui import (
     QContextMenuEvent,
     QGuiApplication,
@@ -39,6 +39,10 @@ class Picture(QWidget):
     def whole_size(self) -> QSize:
         return self.size()
 
+    def printed_size(self) -> QSize:
+        """In a report, a long list shows only its first rows."""
+        return self.whole_size()
+
     def describe(self, point: QPointF) -> str:
         """The tooltip at a point."""
         return ""
@@ -49,20 +53,24 @@ class Picture(QWidget):
         image = QImage(size * ratio, QImage.Format.Format_RGB32)
         with QPainter(image) as painter:
             painter.scale(ratio, ratio)
-            self._export_to(painter)
+            self.export_to(painter, size)
         return image
+
+    def to_svg(self, size: QSize) -> bytes:
+        buffer, generator = QBuffer(), QSvgGenerator(QSvgGenerator.SvgVersion.Svg11)
+        generator.setOutputDevice(buffer)
+        generator.setSize(size)
+        generator.setViewBox(QRectF(QPointF(), size))
+        generator.setResolution(self.logicalDpiX())
+        with QPainter(generator) as painter:
+            self.export_to(painter, size)
+        return bytes(buffer.data().data())
 
     def save(self, path: Path) -> None:
         """Write a PNG or an SVG file, by the extension."""
         with replacing(path) as draft:
             if path.suffix.lower() == ".svg":
-                generator = QSvgGenerator()
-                generator.setFileName(str(draft))
-                generator.setSize(self.whole_size())
-                generator.setViewBox(QRectF(QPointF(), self.whole_size()))
-                generator.setResolution(self.logicalDpiX())
-                with QPainter(generator) as painter:
-                    self._export_to(painter)
+                draft.write_bytes(self.to_svg(self.whole_size()))
             elif not self.to_image().save(str(draft)):
                 raise OSError("the picture could not be saved")
 
@@ -94,8 +102,8 @@ class Picture(QWidget):
         )
         menu.popup(event.globalPos())
 
-    def _export_to(self, painter: QPainter) -> None:
-        area = QRectF(QPointF(), self.whole_size())
+    def export_to(self, painter: QPainter, size: QSize) -> None:
+        area = QRectF(QPointF(), size)
         self._prepare(painter, area)
         self.paint_whole(painter, area)
 

@@ -2,8 +2,9 @@
 
 import hashlib
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 import pyarrow as pa
@@ -32,14 +33,14 @@ _ENOUGH_TO_TELL = 5
 class _Register:
     """Hands out numbered pseudonyms in the order in which names are first asked for."""
 
-    def __init__(self, noun: str, names: pa.Array) -> None:
-        self.noun, self.names = noun, names
-        self._strangers: dict[str, int] = {}
+    def __init__(self, noun: str) -> None:
+        self.noun, self.names = noun, pa.array([], pa.string())
+        self.strangers: dict[str, int] = {}
 
-    def pseudonyms(self, values: pa.Array) -> pa.Array:
+    def pseudonyms(self, values: pa.Array, *, exact: bool = False) -> pa.Array:
         """For distinct values. Those that are new join the register."""
         position = positions_in(values, self.names).copy()
-        if self.noun == "Case" and (position < 0).all():
+        if self.noun == "Case" and not exact and (position < 0).all():
             position = positions_in(values, _bare_numbers(self.names)).copy()
         new = np.flatnonzero(position < 0)
         position[new] = len(self.names) + np.arange(len(new))
@@ -48,14 +49,61 @@ class _Register:
 
     def stranger(self, name: str) -> str:
         """For a name that turns up in text, once no more columns will join."""
-        number = self._strangers.setdefault(name, len(self.names) + len(self._strangers) + 1)
+        number = self.strangers.setdefault(name, len(self.names) + len(self.strangers) + 1)
         return f"{self.noun} {number}"
 
     def numbered(self, positions: np.ndarray) -> pa.Array:
         return pc.binary_join_element_wise(self.noun, pa.array(positions + 1).cast("string"), " ")
 
 
-def pseudonymised(log: EventLog, *, people: bool, cases: bool, also: Sequence[str]) -> EventLog:
+class Pseudonyms:
+    """Several logs under one numbering, and the means to put the same pseudonyms elsewhere."""
+
+    def __init__(self, logs: Sequence[EventLog], also: Sequence[str]) -> None:
+        self._registers = {noun: _Register(noun) for noun in ("Person", "Case")}
+        people, cases = self._registers.values()
+        # The first log may mention someone who only turns up in the last, so all go round twice.
+        for _ in range(min(len(logs), 2)):
+            people.strangers.clear()
+            self.logs = [self._pseudonymised(log, also) for log in logs]
+        activities = sorted({name for log in logs for name in log.activities})
+        names = people.names.to_pylist()
+        self.hidden = Mentions(names, cases.names.to_pylist(), activities, people.stranger).hidden
+        shown = (n for x in self.logs for n in (*x.activities, *x.attributes, *x.case_attributes))
+        self._telling = _words(names) - _words([*shown, *self._registers])
+
+    def of(self, names: Sequence[str], noun: str) -> list[Any]:
+        """The pseudonyms of people ('Person') or of cases ('Case'). None for an unknown one."""
+        register = self._registers[noun]
+        places = positions_in(pa.array(names, pa.string()), register.names)
+        return pc.if_else(places >= 0, register.numbered(places), None).to_pylist()
+
+    def noun_of(self, values: Sequence[str]) -> str:
+        """'Person' or 'Case' if the values are all pseudonyms of that kind."""
+        kinds = {re.sub(r" \d+$", "", value) for value in values}
+        return kinds.pop() if len(kinds) == 1 and kinds <= self._registers.keys() else ""
+
+    def hints_at_someone(self, text: str) -> bool:
+        """Whether a text holds one word of a person's name, however short."""
+        return not self._telling.isdisjoint(_words([text]))
+
+    def _pseudonymised(self, log: EventLog, also: Sequence[str]) -> EventLog:
+        own = [name for name in also if name in log.attributes or name in log.case_attributes]
+        return pseudonymised(log, people=True, cases=True, also=own, known=self._registers)
+
+
+def _words(texts: Iterable[str]) -> set[str]:
+    return {word.casefold() for text in texts for word in re.findall(r"[^\W\d_]+", text)}
+
+
+def pseudonymised(
+    log: EventLog,
+    *,
+    people: bool,
+    cases: bool,
+    also: Sequence[str],
+    known: Mapping[str, _Register] | None = None,
+) -> EventLog:
     """People and cases are numbered as they first appear in time, which the result shows anyway."""
     headings = [*log.attributes, *log.case_attributes]
     if absent := [name for name in also if name not in headings]:
@@ -63,9 +111,13 @@ def pseudonymised(log: EventLog, *, people: bool, cases: bool, also: Sequence[st
     order = _case_order(log) if cases else np.arange(log.n_cases)
     rows = segments.rows_of(log.case_offsets, order)
     resource = columns.take(columns.text_column(log.resource, log.resources), rows)
-    registers = {"resource": _Register("Person", _in_order(resource)[1][: None if people else 0])}
+    registers = {"resource": known["Person"] if known else _Register("Person")}
+    if people:
+        registers["resource"].pseudonyms(_in_order(resource)[1])
+    case_ids = log.case_ids
     if cases:
-        registers["case"] = _Register("Case", log.case_ids.take(order))
+        registers["case"] = known["Case"] if known else _Register("Case")
+        case_ids = registers["case"].pseudonyms(case_ids.take(order), exact=True)
 
     def named(table: Mapping[str, pa.Array], kept: np.ndarray) -> dict[str, pa.Array]:
         done = {}
@@ -92,7 +144,7 @@ def pseudonymised(log: EventLog, *, people: bool, cases: bool, also: Sequence[st
     if changed := sum(new != old for new, old in zip(activities, log.activities, strict=True)):
         progress.warn(f"Names were also replaced inside the names of activities ({changed}).")
     return EventLog(
-        registers["case"].numbered(np.arange(log.n_cases)) if cases else log.case_ids,
+        case_ids,
         segments.offsets_of(np.diff(log.case_offsets)[order]),
         *columns.tidy_codes(log.activity[rows], activities),
         *columns.tidy_codes(resource_codes, resources.to_pylist()),

@@ -40,6 +40,10 @@ class Recipe:
         settings = checked_values(formats.IMPORT_PARAMETERS, options)
         return cls(READ, (), {"path": path.absolute(), **settings})
 
+    @property
+    def is_source(self) -> bool:
+        return self.action in (READ, GIVEN)
+
     def up_to_date(self) -> "Recipe":
         """A saved recipe with the parameters that its action has now, new ones at their default."""
         if self.action == READ:
@@ -65,11 +69,12 @@ class Recipe:
                     artifact = all_actions()[self.action].run(inputs, self.parameters)
             return Outcome(artifact, replace(self, resolved=dict(monitor.resolved)), (*warnings,))
 
-    def described(self) -> Iterator[tuple[str, str]]:
+    def described(self, *, folders: bool = True) -> Iterator[tuple[str, str]]:
         """Its steps as labels and values, for captions."""
         if self.action == READ:
             yield "Read from", self.parameters["path"].name
-            yield "In", str(self.parameters["path"].parent)
+            if folders:
+                yield "In", str(self.parameters["path"].parent)
             shown = [p for p in formats.IMPORT_PARAMETERS if self.parameters[p.name] != p.default]
         elif self.action not in all_actions():
             yield ("Source", "not included") if self.action == GIVEN else ("Made by", self.action)
@@ -80,6 +85,8 @@ class Recipe:
             shown = [p for p in action.parameters if p.applies(self.parameters)]
         for parameter in shown:
             value = self.resolved.get(parameter.name, self.parameters[parameter.name])
+            if parameter.type is Path and value and not folders:
+                value = [path.name for path in value] if parameter.repeated else value.name
             yield parameter.label, parameter.in_words(value)
 
 

@@ -7,6 +7,7 @@ from PySide6.QtWidgets import QApplication, QScrollBar
 from caseway_desktop.widgets.picture import CENTRE, Picture, draw_text
 
 _MOST_EXPORTED = 200
+_MOST_PRINTED = 12
 _BAR = 11
 
 
@@ -56,14 +57,19 @@ class Rows(Picture):
 
     def paint_whole(self, painter: QPainter, area: QRectF) -> None:
         if self.count:
+            fitting = int(area.height() - self.heading_height) // self.row_height
             scrolled = self.across.value()
             self.across.setValue(0)
-            self.paint_rows(painter, area, range(min(self.count, _MOST_EXPORTED)))
+            self.paint_rows(painter, area, range(min(self.count, fitting)))
             self.across.setValue(scrolled)
 
     def whole_size(self) -> QSize:
         height = self.heading_height + min(self.count, _MOST_EXPORTED) * self.row_height
         return QSize(min(max(self.width(), self._overflow), 4000), height + 4)
+
+    def printed_size(self) -> QSize:
+        height = self.heading_height + min(self.count, _MOST_PRINTED) * self.row_height
+        return QSize(min(self.whole_size().width(), self.width() * 5 // 4), height + 4)
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         self._fit_bars()

@@ -15,7 +15,7 @@ from caseway_desktop.views.variants.badges import Badges
 from caseway_desktop.views.variants.key import Key
 from caseway_desktop.views.variants.strips import Strips
 from caseway_desktop.views.variants.timeline import Timeline
-from caseway_desktop.widgets.controls import ElidedLabel, button, column, panel, row
+from caseway_desktop.widgets.controls import SCREEN_ONLY, ElidedLabel, button, column, panel, row
 from caseway_desktop.widgets.file_dialogs import ask_save_path
 from caseway_desktop.widgets.table import Table
 
@@ -86,7 +86,9 @@ class VariantsView(View):
         )
         halves = QSplitter(Qt.Orientation.Vertical, handleWidth=1, childrenCollapsible=False)
         halves.addWidget(panel(column(tools, (self.strips, 1), self.key, margin=8, spacing=4)))
-        halves.addWidget(panel(row((self.cases, 1), (self.timeline, 2), margin=8, spacing=12)))
+        browser = panel(row((self.cases, 1), (self.timeline, 2), margin=8, spacing=12))
+        browser.setProperty(SCREEN_ONLY, True)
+        halves.addWidget(browser)
         halves.setSizes([580, 420])
         self.setLayout(column(halves))
         self._show_names()

@@ -1,0 +1,47 @@
+"""The data, filters and parameters behind a pinned view, in words."""
+
+from collections.abc import Iterator, Sequence
+
+from caseway.actions import all_actions
+from caseway.actions.steps import Step, is_step
+from caseway.wording import counted
+from caseway.workspace.filter_stack import is_filtered
+from caseway.workspace.pins import Pin
+from caseway.workspace.recipe import READ
+from caseway.workspace.workspace import Item, Workspace
+
+
+def behind(
+    pin: Pin, item: Item, workspace: Workspace, choices: Sequence[str]
+) -> Iterator[tuple[str, str]]:
+    steps = sorted(set(workspace.lineage(item)), key=lambda step: step.id)
+    for step in steps:
+        yield _line(step, workspace)
+    if not any(_filters_of(step) for step in steps) and workspace.nearest(item, ["EventLog"]):
+        yield "Filters", "None"
+    if pin.selected is not None:
+        yield "Highlighted", f"{pin.selection} ({counted(len(pin.selected), 'case')})"
+    yield "View", " · ".join([pin.view, *choices])
+
+
+def _line(item: Item, workspace: Workspace) -> tuple[str, str]:
+    holds = item.artifact.caption()
+    if filters := _filters_of(item):
+        return "Filters", f"{', then '.join(filters)}. That leaves {holds}"
+    # The folder on the author's computer is none of the reader's business.
+    (label, first), *rest = item.recipe.described(folders=False)
+    if item.recipe.action == READ:
+        label = "Data"
+    elif len(item.recipe.inputs) > 1:
+        first += f" ({' and '.join(workspace.items[n].name for n in item.recipe.inputs)})"
+    return label, " · ".join([first, *(f"{name}: {value}" for name, value in rest), holds])
+
+
+def _filters_of(item: Item) -> list[str]:
+    action = all_actions().get(item.recipe.action)
+    if is_filtered(item):
+        steps = list(map(Step.parse, item.recipe.parameters["step"]))
+    else:
+        steps = [Step(action.name, item.recipe.parameters)] if action and is_step(action) else []
+    lines = (f"{step.title} ({'; '.join(step.conditions())})" for step in steps if step.enabled)
+    return [line.removesuffix(" ()") for line in lines]

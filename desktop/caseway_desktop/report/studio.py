@@ -1,0 +1,142 @@
+"""Builds each pin's view where nobody sees it, and gathers the views into a document."""
+
+import importlib.metadata
+import sys
+import threading
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from datetime import date
+from typing import Any
+
+import shiboken6
+from PySide6.QtCore import QEvent, QSettings, Qt
+from PySide6.QtWidgets import QApplication
+
+from caseway import progress
+from caseway.workspace.default_report import default_pins
+from caseway.workspace.pins import Pin
+from caseway.workspace.project import Project
+from caseway.workspace.workspace import Item, Selection, Workspace
+from caseway_desktop import theme
+from caseway_desktop.jobs.pool import ChildPool
+from caseway_desktop.report import captions, view_content
+from caseway_desktop.report.document import WIDTH, Block, Document, Section, Text, paragraphs
+from caseway_desktop.session import Session
+from caseway_desktop.view import View, ViewContext, all_views
+
+_VIEW_SIZE = (WIDTH + 24, 680)
+_QUIET_TURNS = 4
+
+
+class _ThisProcess(ChildPool):
+    """There is no window here to keep responsive, so a child would only cost its start-up."""
+
+    def __init__(self) -> None:
+        super().__init__((), keep=0)
+        self._one_at_a_time = threading.RLock()
+
+    def call(self, function: Callable[..., Any], *arguments: Any) -> Any:
+        with self._one_at_a_time:
+            return function(*arguments)
+
+
+@contextmanager
+def document_of(project: Project) -> Iterator[Document]:
+    """Its pictures are live widgets, which last as long as the context."""
+    _start_qt()
+    studio = _Studio(project)
+    try:
+        pins, sections = project.pins or _default_pins(studio.session.workspace), []
+        for place, pin in enumerate(pins):
+            progress.report(place / len(pins), pin.title)
+            sections.append(studio.section(pin))
+        today, version = date.today(), importlib.metadata.version("caseway")
+        subject = f": {project.items[0].name}" if project.items else ""
+        yield Document(
+            project.title or f"Process analysis{subject}",
+            f"{today.day} {today:%B %Y} · Made with Caseway {version}",
+            tuple(sections),
+        )
+    finally:
+        studio.close()
+
+
+def _start_qt() -> None:
+    if not QApplication.instance():
+        # Only on Linux does the platform without a screen find the system's fonts.
+        platform = ["-platform", "offscreen"] if sys.platform == "linux" else []
+        QApplication(["caseway", *platform]).setProperty("draws reports", True)
+    theme.apply(theme.LIGHT)
+
+
+def _default_pins(workspace: Workspace) -> list[Pin]:
+    """The log that was last looked at, and then the first view of each other kind of item."""
+    logs = [item for item in workspace.items.values() if item.is_a(["EventLog"])]
+    current = workspace.current and workspace.nearest(workspace.current, ["EventLog"])
+    pins = default_pins(current or logs[0]) if logs else []
+    for item in workspace.items.values():
+        if item not in logs and (kind := next((v for v in all_views() if v.shows(item)), None)):
+            pins.append(
+                Pin(item.name if len(workspace.items) > 1 else kind.title, "", item.id, kind.title)
+            )
+    return pins or [Pin("Summary", "There is nothing here that a view can show.")]
+
+
+class _Studio:
+    def __init__(self, project: Project) -> None:
+        self.session = Session(QSettings("Caseway", "Caseway"))
+        self.session.jobs.engine = self.session.jobs.layout = _ThisProcess()
+        project.restore(self.session.workspace)
+        self._views: list[View] = []
+        self._problems: list[str] = []
+        self.session.jobs.failed.connect(lambda job: self._problems.append(job.explanation))
+
+    def section(self, pin: Pin) -> Section:
+        blocks: list[Block] = [*paragraphs(pin.text)]
+        if pin.item is None:
+            return Section(pin.title, tuple(blocks))
+        workspace = self.session.workspace
+        item, self._problems = workspace.items[pin.item], []
+        view = self._view(pin, item)
+        shown, choices = view_content.of(view) if view and not self._problems else ([], [])
+        for problem in filter(None, [pin.flag, *self._problems]):
+            progress.warn(f"Pin “{pin.title}”: {problem}")
+            blocks.append(Text(problem, "warning"))
+        recipe = captions.behind(pin, item, workspace, choices)
+        return Section(pin.title, (*blocks, *shown), tuple(recipe))
+
+    def close(self) -> None:
+        self.session.jobs.shut_down()
+        for view in self._views:
+            shiboken6.delete(view)
+        shiboken6.delete(self.session)
+
+    def _view(self, pin: Pin, item: Item) -> View | None:
+        kind = next((v for v in all_views() if v.title == pin.view and v.shows(item)), None)
+        if kind is None:
+            self._problems.append(f"The view {pin.view} is not installed.")
+            return None
+        workspace = self.session.workspace
+        workspace.select(None)
+        if pin.selected is not None and (log := workspace.nearest(item, ["EventLog"])):
+            cases = log.artifact.cases_named(pin.selected)
+            workspace.select(Selection(log.id, cases, pin.selection))
+        view = kind(ViewContext(self.session, item, dict(pin.settings)))
+        self._views.append(view)
+        view.refused.connect(self._problems.append)
+        view.setAttribute(Qt.WidgetAttribute.WA_DontShowOnScreen)
+        view.setFixedSize(*_VIEW_SIZE)
+        view.show()
+        view.show_selection()
+        self._wait()
+        return view
+
+    def _wait(self) -> None:
+        quiet = 0
+        while quiet < _QUIET_TURNS:
+            progress.checkpoint()
+            QApplication.processEvents()
+            QApplication.sendPostedEvents(None, QEvent.Type.DeferredDelete)
+            quiet = 0 if self.session.jobs.busy else quiet + 1
+            time.sleep(0.002)

@@ -1,0 +1,164 @@
+"""The report as a list of pins to order and describe, and the project's notes."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from functools import partial
+from typing import TYPE_CHECKING, Any
+
+from PySide6.QtCore import QSignalBlocker, Qt
+from PySide6.QtWidgets import QLineEdit, QListWidget, QListWidgetItem, QPlainTextEdit, QWidget
+
+from caseway.formats.projects import REPORT_KINDS
+from caseway.workspace.pins import Pin, plain_settings
+from caseway.workspace.workspace import Workspace
+from caseway_desktop.report import write_report
+from caseway_desktop.session import Message
+from caseway_desktop.widgets.controls import button, column, empty_state, label, panel, row, tooltip
+from caseway_desktop.widgets.file_dialogs import ask_save_path
+
+if TYPE_CHECKING:
+    from caseway_desktop.shell.window import MainWindow
+
+_EMPTY = "Pin a view to start a report.\n\nWith no pins, Export writes a standard report."
+
+
+class _TextBox(QPlainTextEdit):
+    def __init__(self, name: str, hint: str, on_edit: Callable[[str], object]) -> None:
+        super().__init__(placeholderText=hint, tabChangesFocus=True)
+        self.setAccessibleName(name)
+        self.textChanged.connect(lambda: on_edit(self.toPlainText()))
+
+    def show_text(self, text: str) -> None:
+        if text != self.toPlainText():
+            with QSignalBlocker(self):
+                self.setPlainText(text)
+
+
+class NotesPanel(QWidget):
+    def __init__(self, workspace: Workspace) -> None:
+        super().__init__()
+        hint = "Your notes. They are saved with the project, and stay out of reports."
+        self.text = _TextBox("Notes", hint, lambda text: workspace.write(notes=text))
+        self.setLayout(column(self.text, margin=10))
+        workspace.writing_changed.connect(lambda: self.text.show_text(workspace.notes))
+
+
+class ReportPanel(QWidget):
+    def __init__(self, window: "MainWindow") -> None:
+        super().__init__()
+        self._window, self._session = window, window.session
+        self._workspace = workspace = window.session.workspace
+        self.title = QLineEdit(placeholderText="Title of the report")
+        self.title.textEdited.connect(lambda text: workspace.write(title=text))
+        self.list = QListWidget(wordWrap=True)
+        self.list.setAccessibleName("Pins")
+        self.list.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        self.list.currentRowChanged.connect(self._show_pin)
+        self.list.itemActivated.connect(self._go_to_view)
+        self.heading = QLineEdit(placeholderText="Heading")
+        self.heading.textEdited.connect(lambda text: self._change(title=text))
+        self.text = _TextBox(
+            "Text", "What the reader should see in it", lambda t: self._change(text=t)
+        )
+        self.flag = label(role="warning", wrap=True)
+        self.checked = button("I have checked it", partial(self._change, flag=""), "small")
+        self.up = button("Up", partial(self.shift, -1), "small")
+        self.down = button("Down", partial(self.shift, 1), "small")
+        moves = row(self.up, self.down, None, button("Remove", self.remove, "small"), spacing=4)
+        self._editor = panel(
+            column((self.list, 3), moves, self.flag, self.checked, self.heading, (self.text, 2))
+        )
+        self._empty = empty_state(_EMPTY)
+        adding = row(
+            button("Pin this view", self.pin_view, "small", "Add the view as it is now (Ctrl+P)"),
+            button("Add text", lambda: self._add(Pin("Text")), "small"),
+            spacing=4,
+        )
+        export = button("Export report…", self.export, "primary", "As a web page or a PDF")
+        self.setLayout(
+            column(self.title, adding, (self._editor, 1), (self._empty, 1), export, margin=10)
+        )
+        workspace.writing_changed.connect(self._refresh)
+        workspace.items_changed.connect(self._refresh)
+        self._refresh()
+
+    def pin_view(self) -> None:
+        if not (view := self._window.views.front_view()):
+            self._session.announced.emit(Message("There is no view to pin."))
+            return
+        title = view.settings.get("page", view.title)
+        pin = Pin(title, "", view.item.id, view.title, plain_settings(view.settings))
+        cases, selection = view.selected_cases, self._workspace.selection
+        if cases is not None and selection and view.log_item:
+            ids = view.log_item.artifact.case_ids.filter(cases)
+            pin = replace(pin, selected=ids, selection=selection.description)
+        self._add(pin)
+
+    def shift(self, by: int) -> None:
+        pins, place = list(self._workspace.pins), self.list.currentRow()
+        pins.insert(place + by, pins.pop(place))
+        self._workspace.set_pins(pins)
+        self.list.setCurrentRow(place + by)
+
+    def remove(self) -> None:
+        pins, place = list(self._workspace.pins), self.list.currentRow()
+        gone = pins.pop(place)
+        self._workspace.set_pins(pins)
+
+        def undo() -> None:
+            now = self._workspace.pins
+            self._workspace.set_pins([*now[:place], gone, *now[place:]])
+            self._session.announced.emit(None)
+
+        text = f"Removed “{gone.title}” from the report."
+        self._session.announced.emit(Message(text, buttons=[("Undo", undo)]))
+
+    def export(self) -> None:
+        projects = self._window.projects
+        if path := ask_save_path(self, f"{projects.name} report", REPORT_KINDS, "Export report"):
+            self._session.write(path, partial(write_report, projects.snapshot()), in_child=False)
+
+    def _add(self, pin: Pin) -> None:
+        self._workspace.set_pins([*self._workspace.pins, pin])
+        self.list.setCurrentRow(self.list.count() - 1)
+        self._window.show_report()
+
+    def _change(self, **fields: Any) -> None:
+        pins, place = list(self._workspace.pins), self.list.currentRow()
+        pins[place] = replace(pins[place], **fields)
+        self._workspace.set_pins(pins)
+
+    def _go_to_view(self) -> None:
+        pin = self._workspace.pins[self.list.currentRow()]
+        if pin.item is not None:
+            self._workspace.set_current(pin.item)
+            self._session.view_requested.emit(pin.view)
+
+    def _refresh(self) -> None:
+        workspace, place = self._workspace, max(self.list.currentRow(), 0)
+        with QSignalBlocker(self.list):
+            self.list.clear()
+            for number, pin in enumerate(workspace.pins, 1):
+                entry = QListWidgetItem(f"{number}. {pin.title}{' (check)' * bool(pin.flag)}")
+                if pin.item is not None:
+                    entry.setToolTip(tooltip(f"{pin.view} of {workspace.items[pin.item].name}"))
+                self.list.addItem(entry)
+            self.list.setCurrentRow(min(place, self.list.count() - 1))
+        if self.title.text() != workspace.title:
+            self.title.setText(workspace.title)
+        self._editor.setVisible(bool(workspace.pins))
+        self._empty.setVisible(not workspace.pins)
+        self._show_pin()
+
+    def _show_pin(self) -> None:
+        if (place := self.list.currentRow()) < 0:
+            return
+        pin = self._workspace.pins[place]
+        if self.heading.text() != pin.title:
+            self.heading.setText(pin.title)
+        self.text.show_text(pin.text)
+        self.flag.setText(pin.flag)
+        self.flag.setVisible(bool(pin.flag))
+        self.checked.setVisible(bool(pin.flag))
+        self.up.setEnabled(place > 0)
+        self.down.setEnabled(place < self.list.count() - 1)

@@ -1,0 +1,99 @@
+"""What a report says of a log on which nothing was pinned."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from caseway.exploration.maps.tables import process_map
+from caseway.exploration.overview import overview
+from caseway.exploration.statistics.breakdowns import rework
+from caseway.model.event_log import EventLog
+from caseway.model.times import SECOND
+from caseway.wording import counted, duration, percent
+from caseway.workspace.pins import Pin
+from caseway.workspace.workspace import Item
+
+_MOST_CASES = 0.8
+
+
+def default_pins(item: Item) -> list[Pin]:
+    log: EventLog = item.artifact
+    if not log.n_cases:
+        return [Pin("Summary", "The log has no cases.")]
+    has_time = bool(log.case_duration.any())
+    repeats = list(_rework(log))
+    findings = [*_size(log), *_variety(log), *(_time(log) if has_time else ()), *repeats]
+
+    def pin(title: str, text: str, view: str, **settings: object) -> Pin:
+        return Pin(title, text, item.id, view, settings)
+
+    pins = [
+        Pin("Summary", "\n".join(f"- {finding}" for finding in findings)),
+        pin("The process in figures", "A case is one run through the process.", "Overview"),
+        pin("How the work flows", "Boxes are activities, and arrows lead to the next.", "Map"),
+    ]
+    if has_time:
+        text = "Times are summed over all cases, so the heaviest arrows are where most is to gain."
+        pins.append(pin("Where the time goes", text, "Map", measure="total"))
+    pins += [
+        pin("The most common routes", "A variant is one sequence of activities.", "Variants"),
+        pin("Activities", "How often each is done, and in how many cases.", "Statistics"),
+    ]
+    if repeats:
+        text = "Each time that a case does an activity again counts as a repeat."
+        pins.append(pin("Rework", text, "Statistics", page="Rework"))
+    text = "Faults in the data can distort the figures above. Fewer is better."
+    return [*pins, pin("Data quality", text, "Data quality", listed=None)]
+
+
+def _size(log: EventLog) -> Iterator[str]:
+    days = " from {} to {}".format(*(f"{m.day} {m:%B %Y}" for m in log.span)) if log.span else ""
+    yield (
+        f"The log holds {counted(log.n_cases, 'case')}{days}, with "
+        f"{counted(log.n_events, 'event')} of {counted(len(log.activities), 'activity', 'activities')}."
+    )
+
+
+def _variety(log: EventLog) -> Iterator[str]:
+    shares = np.cumsum(log.variants.counts) / log.n_cases
+    if len(shares) == 1:
+        yield "Every case takes the same route."
+        return
+    needed = int(np.searchsorted(shares, _MOST_CASES - 1e-9)) + 1
+    covering = f", and it takes {needed:,} to cover {percent(_MOST_CASES)}" * (needed > 1)
+    yield (
+        f"Cases take {len(shares):,} different routes. "
+        f"The most common has {percent(shares[0])} of the cases{covering}."
+    )
+
+
+def _time(log: EventLog) -> Iterator[str]:
+    facts = overview(log)
+    if facts.median_duration is not None:
+        yield f"The median case takes {duration(facts.median_duration / SECOND)}."
+    if unfinished := int(facts.unfinished.sum()):
+        yield f"{counted(unfinished, 'case')} may still have been running when the log was exported."
+    if outlying := int(facts.outlying.sum()):
+        yield f"Dates far from all others, in {counted(outlying, 'case')}, may distort the times."
+        return
+    rows = process_map(log, None, None).table.to_pylist()
+    paths = [row for row in rows if row["kind"] == "path" and (row["total_seconds"] or 0) > 0]
+    if paths:
+        worst = max(paths, key=lambda row: row["total_seconds"])
+        share = worst["total_seconds"] / sum(row["total_seconds"] for row in paths)
+        yield (
+            f"The step from “{worst['from']}” to “{worst['to']}” takes the largest share of "
+            f"the time between activities: {percent(share)}. It occurs "
+            f"{counted(worst['frequency'], 'time')}, with a median of "
+            f"{duration(worst['median_seconds'])}."
+        )
+
+
+def _rework(log: EventLog) -> Iterator[str]:
+    found = rework(log)
+    if cases := found.facts["cases_with_rework"]:
+        most = max(found.table.to_pylist(), key=lambda row: row["repeats"])
+        yield (
+            f"{percent(cases / log.n_cases)} of the cases repeat an activity. The most repeated is "
+            f"“{most['activity']}”, with {counted(most['repeats'], 'repeat')}."
+        )

@@ -1,0 +1,186 @@
+"""Replacing a source: everything that came from it is made again, beside the old version."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from typing import Any
+
+import pyarrow.compute as pc
+
+from caseway import progress
+from caseway.actions.steps import Step
+from caseway.errors import CasewayError
+from caseway.exploration.filters.attributes import column_names
+from caseway.model.event_log import EventLog
+from caseway.wording import counted
+from caseway.workspace.filter_stack import Stage, is_filtered, outcome_of, run_stack
+from caseway.workspace.pins import Pin, texts_in
+from caseway.workspace.project import Project
+from caseway.workspace.recipe import READ, Outcome, Recipe
+from caseway.workspace.workspace import Item, Workspace
+
+_FORMER = " (old version "
+
+
+@dataclass
+class Replay:
+    """The new results, by the ids of the items whose place they take."""
+
+    outcomes: dict[int, Outcome] = field(default_factory=dict)
+    doubts: dict[int, list[str]] = field(default_factory=dict)
+    """What no longer matches in an item's filters."""
+    failures: dict[int, str] = field(default_factory=dict)
+
+    def apply(self, workspace: Workspace) -> list[str]:
+        """Add the new versions, move the pins to them, and return all that needs a look."""
+        old, current = dict(workspace.items), workspace.current
+        moved: dict[int, int] = {}
+        for number, outcome in self.outcomes.items():
+            inputs = tuple(moved.get(source, source) for source in outcome.recipe.inputs)
+            taken = {item.name for item in workspace.items.values()}
+            workspace.rename(number, _former_name(old[number].name, taken))
+            renewed = replace(outcome, recipe=replace(outcome.recipe, inputs=inputs))
+            moved[number] = workspace.add(old[number].name, renewed).id
+        flags = [f"“{old[n].name}”: {doubt}" for n, found in self.doubts.items() for doubt in found]
+        flags += [f"“{old[n].name}” was not made again. {why}" for n, why in self.failures.items()]
+        pins = [self._moved(pin, moved, workspace) for pin in workspace.pins]
+        flags += [f"Pin “{pin.title}”: {pin.flag}" for pin in pins if pin.flag]
+        workspace.set_pins(pins)
+        if current:
+            workspace.set_current(moved.get(current.id, current.id))
+        return flags
+
+    def _moved(self, pin: Pin, moved: Mapping[int, int], workspace: Workspace) -> Pin:
+        if pin.item in self.failures:
+            return replace(pin, flag="It still shows the old version, as there is no new one.")
+        if pin.item is None or pin.item not in moved:
+            return pin
+        old, new = workspace.items[pin.item], workspace.items[moved[pin.item]]
+        reasons = []
+        if any(self.doubts.get(ancestor.id) for ancestor in workspace.lineage(old)):
+            reasons.append("A filter behind it no longer matches.")
+        before, after = (workspace.nearest(item, ["EventLog"]) for item in (old, new))
+        if before and after:
+            reasons += _gone_from(pin, before.artifact, after.artifact)
+        return replace(pin, item=new.id, flag=" ".join(reasons) or pin.flag)
+
+
+def replayed(items: Sequence[Item], sources: Mapping[int, Path]) -> Replay:
+    """Read each source's new file with its old import settings, and follow the recipes."""
+    replay, present = Replay(), {item.id: item for item in items}
+    for place, item in enumerate(items):
+        with progress.stage(place / len(items), (place + 1) / len(items), item.name):
+            if item.id in sources:
+                replay.outcomes[item.id] = _read_again(item, sources[item.id])
+            elif lost := [n for n in item.recipe.inputs if n in replay.failures]:
+                replay.failures[item.id] = f"It needs “{present[lost[0]].name}”."
+            elif replay.outcomes.keys() & item.recipe.inputs:
+                _make_again(item, present, replay)
+    return replay
+
+
+def replay_project(project: Project, source: Path | None, name: str | None) -> Project:
+    workspace = project.restore()
+    flags = replayed(project.items, _sources(project, source, name)).apply(workspace)
+    for flag in flags:
+        progress.warn(flag)
+    # The views' settings and the layout go on as they were.
+    return Project.of(workspace, project.layout)
+
+
+def _sources(project: Project, path: Path | None, name: str | None) -> dict[int, Path]:
+    sources = [item for item in project.items if item.recipe.is_source]
+    newest = [item for item in sources if _FORMER not in item.name]
+    named = [
+        item
+        for item in (sources if name else newest)
+        if name in (None, item.name, getattr(item.recipe.parameters.get("path"), "name", None))
+    ][-1 if name else 0 :]
+    files = {i.id: i.recipe.parameters["path"] for i in named if i.recipe.action == READ}
+    if path and len(named) == 1:
+        return {named[0].id: path}
+    if files and not path:
+        return files
+    if not newest or (named and not path):
+        raise CasewayError("The project has no source file to read again.")
+    listed = ", ".join(f"“{item.name}”" for item in newest)
+    raise CasewayError(f"Say which source to replace with --replace. The project has {listed}.")
+
+
+def _read_again(item: Item, path: Path) -> Outcome:
+    options = {name: value for name, value in item.recipe.parameters.items() if name != "path"}
+    outcome = Recipe.reading(path, options).follow(())
+    if outcome.artifact.kind != item.artifact.kind:
+        raise CasewayError(
+            f"{path.name} cannot replace “{item.name}”: it is of the kind "
+            f"{outcome.artifact.kind}, not {item.artifact.kind}."
+        )
+    return outcome
+
+
+def _make_again(item: Item, present: Mapping[int, Item], replay: Replay) -> None:
+    given = [replay.outcomes.get(n, present[n]).artifact for n in item.recipe.inputs]
+    try:
+        if is_filtered(item):
+            outcome, doubts = _filtered_again(item, present[item.recipe.inputs[0]], given[0])
+            replay.doubts[item.id] = doubts
+        else:
+            outcome = item.recipe.follow(given)
+        replay.outcomes[item.id] = outcome
+    except CasewayError as error:
+        replay.failures[item.id] = str(error)
+
+
+def _filtered_again(item: Item, source: Item, log: Any) -> tuple[Outcome, list[str]]:
+    steps = tuple(map(Step.parse, item.recipe.parameters["step"]))
+    with progress.monitored(progress.QuietMonitor()):
+        earlier, stages = run_stack(source.artifact, steps), run_stack(log, steps)
+    doubts = [
+        f"The filter {after.step.title} no longer matches. {reason}"
+        for before, after in zip(earlier, stages, strict=True)
+        if after.step.enabled and (reason := " ".join(_mismatches(before, after)))
+    ]
+    outcome = outcome_of(source, stages)
+    return replace(outcome, warnings=(*doubts, *outcome.warnings)), doubts
+
+
+def _mismatches(before: Stage, after: Stage) -> Iterator[str]:
+    if after.problem:
+        yield f"{after.problem} It was switched off."
+        return
+    yield from (warning for warning in after.warnings if warning not in before.warnings)
+    if ids := after.step.values.get("case_id"):
+        had, has = (int(stage.given.cases_named(ids).sum()) for stage in (before, after))
+        if has < had:
+            yield f"The log lacks {counted(had - has, 'case')} that it names."
+    if after.step.values.get("number"):
+        numbers = after.step.values["number"]
+        if _variants(before.given, numbers) != _variants(after.given, numbers):
+            yield "Its numbers now stand for other variants."
+
+
+def _variants(log: EventLog, numbers: Sequence[int]) -> set[tuple[str, ...]]:
+    found, bounds = log.variants, log.variants.offsets
+    spans = (found.activity[bounds[n - 1] : bounds[n]] for n in numbers if n <= len(found))
+    return {tuple(log.activities[code] for code in span) for span in spans}
+
+
+def _gone_from(pin: Pin, before: EventLog, after: EventLog) -> Iterator[str]:
+    lost = _names_in(before) - _names_in(after)
+    # The order of a view's colours names every activity, and is no choice of the user's.
+    chosen = [value for name, value in pin.settings.items() if name != "ranked"]
+    for name in sorted(lost.intersection(texts_in(chosen))):
+        yield f"The log no longer has “{name}”."
+    if pin.selected is not None:
+        absent = pc.sum(pc.invert(pc.is_in(pin.selected, after.case_ids))).as_py()
+        if absent:
+            yield f"The log lacks {counted(absent, 'case')} of those it highlights."
+
+
+def _names_in(log: EventLog) -> set[str]:
+    return {*log.activities, *log.resources, *column_names(log)}
+
+
+def _former_name(name: str, taken: set[str]) -> str:
+    names = (f"{name}{_FORMER}{n})" for n in range(1, len(taken) + 2))
+    return next(each for each in names if each not in taken)
