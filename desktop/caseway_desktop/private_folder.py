@@ -23,7 +23,9 @@ def private_folder() -> Path:
     # On Windows this is the local application data, which does not roam to a server.
     data = QStandardPaths.writableLocation(QStandardPaths.StandardLocation.GenericDataLocation)
     folder = Path(os.environ.get("CASEWAY_PRIVATE_FOLDER") or Path(data, "Caseway", "private"))
-    folder.mkdir(0o700, parents=True, exist_ok=True)
+    # Saving must work even where this fails. The first autosave then says so.
+    with contextlib.suppress(OSError):
+        folder.mkdir(0o700, parents=True, exist_ok=True)
     return folder
 
 

@@ -4,6 +4,7 @@ import sys
 
 import pytest
 from tests.small_logs import log_of_rows, log_of_traces
+from tests.workspace.projects import assert_survives_saving
 
 import caseway
 from caseway.actions import all_actions
@@ -42,13 +43,15 @@ def test_one_declaration_gives_the_command_and_the_function(name, capsys):
 @pytest.mark.filterwarnings("ignore::caseway.CasewayWarning")
 @pytest.mark.parametrize("shape", DEGENERATE)
 @pytest.mark.parametrize("name", ON_LOGS)
-def test_a_degenerate_log_gives_a_result_or_a_reason(name, shape):
+def test_a_degenerate_log_gives_a_result_or_a_reason(name, shape, tmp_path):
     try:
         result = ACTIONS[name](*[DEGENERATE[shape]] * len(ACTIONS[name].inputs))
     except caseway.CasewayError as refusal:
         assert str(refusal).endswith(".")
     else:
         assert result if isinstance(result, dict) else result.caption() and result.summary()
+        if not isinstance(result, dict):
+            assert_survives_saving(result, tmp_path)
 
 
 def test_listing_the_actions_imports_no_heavy_library():

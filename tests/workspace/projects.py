@@ -8,7 +8,7 @@ import pyarrow as pa
 
 import caseway
 from caseway.actions import all_actions
-from caseway.workspace.project import Project
+from caseway.workspace.project import Project, as_project
 from caseway.workspace.recipe import Recipe
 
 
@@ -24,6 +24,15 @@ def read_into(workspace, path):
 def reopened(workspace, folder):
     caseway.write(Project.of(workspace), folder / "work.caseway")
     return caseway.read(folder / "work.caseway")
+
+
+def assert_survives_saving(artifact, folder):
+    (item,) = reopened(as_project(artifact, {}).restore(), folder).items
+    assert_same(item.artifact, artifact)
+
+
+def filtered(workspace, log, *steps):
+    return made(workspace, "apply_filters", log, step=[step.text for step in steps])
 
 
 def assert_same(found, wanted, where=""):
@@ -44,3 +53,13 @@ def assert_same(found, wanted, where=""):
         assert repr(found.to_pydict()) == repr(wanted.to_pydict()), where
     else:
         assert found == wanted, where
+
+
+def export(path, traces, column="region"):
+    rows = [
+        f"{case},{activity},2024-01-0{day + 1} 09:0{step},{'north' if day % 2 else 'south'}"
+        for day, (case, trace) in enumerate(traces.items())
+        for step, activity in enumerate(trace)
+    ]
+    path.write_text("\n".join([f"case,activity,time,{column}", *rows]))
+    return path

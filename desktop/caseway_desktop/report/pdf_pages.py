@@ -23,7 +23,7 @@ from caseway_desktop.widgets.picture import LEFT, RIGHT, Picture, draw_text
 
 _MARGIN = 80
 _HEIGHT = 1260
-_TALLEST_PICTURE = 960
+_TALLEST_PICTURE = 1020
 _GAP = 12
 _LABEL_WIDTH = 96
 _STYLES = {
@@ -64,6 +64,7 @@ def write(document: Document, path: Path) -> None:
     pages = _pages(document)
     with QPainter(writer) as painter:
         scale = writer.width() / (WIDTH + 2 * _MARGIN)
+        painter.setRenderHint(QPainter.RenderHint.LosslessImageRendering)
         painter.scale(scale, scale)
         painter.translate(_MARGIN, _MARGIN)
         for number, page in enumerate(pages, 1):
@@ -91,6 +92,8 @@ def _pages(document: Document) -> list[list[_Strip]]:
     for number, section in enumerate(document.sections, 1):
         strips = list(_section(number, section))
         pages[-1].append(_Strip(34))
+        if _height(strips) > _HEIGHT and _height(pages[-1]) > 0.7 * _HEIGHT:
+            pages.append([])
         # A section that fits on one page is kept on one.
         for run in [strips] if _height(strips) <= _HEIGHT else _runs(strips):
             if _height(pages[-1]) + _height(run) > _HEIGHT:
@@ -124,7 +127,8 @@ def _section(number: int, section: Section) -> Iterator[_Strip]:
     if section.recipe:
         yield _Strip(20, partial(_fill, QRectF(0, _GAP, WIDTH, 1), "border"), holds_next=True)
     for label, value in section.recipe:
-        yield from _lines(value, "muted", label, _LABEL_WIDTH)
+        lines = _lines(value, "muted", label, _LABEL_WIDTH)
+        yield from (replace(strip, holds_next=True) for strip in lines)
 
 
 def _block(block: Block) -> Iterator[_Strip]:

@@ -24,7 +24,7 @@ from caseway_desktop.widgets.controls import SCREEN_ONLY, Tile
 from caseway_desktop.widgets.picture import Picture
 from caseway_desktop.widgets.table import Table
 
-_MOST_ROWS = 20
+_MOST_ROWS = 25
 _MOST_COLUMNS = 10
 _CONTROLS = (QComboBox, QSlider, QCheckBox)
 _WHOLE = (Tile, Picture, Table, QAbstractItemView, QLabel, QAbstractButton, QLineEdit, *_CONTROLS)
@@ -36,7 +36,8 @@ _ROLES = {"heading": "heading", "section": "heading", "warning": "warning", "err
 def of(view: View) -> tuple[list[Block], list[str]]:
     """Its content in reading order, and the state of its controls."""
     parts = list(_parts(view))
-    choices, spoken = [], set()
+    choices: list[str] = []
+    spoken: set[QLabel] = set()
     for place, part in enumerate(parts):
         if isinstance(part, _CONTROLS):
             words, labels = _choice(parts, place)
@@ -51,7 +52,7 @@ def of(view: View) -> tuple[list[Block], list[str]]:
     blocks: list[Block] = []
     for _, run in itertools.groupby(shown, _group):
         blocks += _blocks(list(run))
-    return blocks, choices
+    return blocks or [Text("There is nothing to list.", "muted")], choices
 
 
 def _parts(holder: QWidget | QLayout) -> Iterator[QWidget]:
@@ -98,7 +99,7 @@ def _choice(parts: list[QWidget], place: int) -> tuple[str, set[QLabel]]:
 
 def _group(part: QWidget) -> object:
     """Tiles go together, and so do pictures that are side by side and fit as they are."""
-    if isinstance(part, Picture) and part.printed_size() == part.size():
+    if isinstance(part, Picture) and part.printed_size().width() == part.width():
         return _box(part).top()
     return Tile if isinstance(part, Tile) else part
 

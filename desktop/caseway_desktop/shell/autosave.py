@@ -32,7 +32,6 @@ class Autosave(QObject):
         self.timer = QTimer(self, singleShot=True, interval=_DELAY_MS)
         self.timer.timeout.connect(self.write)
         session.jobs.ended.connect(self._ended)
-        # A window must open even where nothing can be written. The first autosave says so.
         with contextlib.suppress(OSError):
             self.abandoned = private_folder.sweep()
             self._desk = Desk.new()

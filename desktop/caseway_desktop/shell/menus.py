@@ -49,6 +49,12 @@ def _commands(window: "MainWindow") -> dict[str, list[Command]]:
                 "Ctrl+I",
                 lambda: importing.has_settings(workspace.current),
             ),
+            Command(
+                "Recover autosaved work",
+                window.projects.offer_recovery,
+                "",
+                lambda: window.projects.autosave.abandoned,
+            ),
             Command("Save project", window.projects.save, "Ctrl+S"),
             Command("Save project as…", window.projects.save_as, "Ctrl+Shift+S"),
             Command(

@@ -39,7 +39,7 @@ class Projects(QObject):
         self.autosave = Autosave(self._session, self._unsaved)
         self._workspace.items_changed.connect(self._note_change)
         self._workspace.writing_changed.connect(self._note_change)
-        self.autosave.offer(self.recover)
+        self.offer_recovery()
 
     @property
     def name(self) -> str:
@@ -70,6 +70,8 @@ class Projects(QObject):
             if self.is_read_only:
                 text = f"{path.name} is open in another window, so here it is read-only."
                 self._say(text, "warning", ("Save as…", self.save_as))
+            # After a crash, people start again by double-clicking their project.
+            self.offer_recovery()
             if then:
                 then()
 
@@ -86,6 +88,9 @@ class Projects(QObject):
             show(found)
         else:
             self.open(path)
+
+    def offer_recovery(self) -> None:
+        self.autosave.offer(self.recover)
 
     def recover(self, desk: Desk) -> None:
         def show(project: Project) -> None:

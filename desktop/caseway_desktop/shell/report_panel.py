@@ -50,7 +50,8 @@ class ReportPanel(QWidget):
         self._workspace = workspace = window.session.workspace
         self.title = QLineEdit(placeholderText="Title of the report")
         self.title.textEdited.connect(lambda text: workspace.write(title=text))
-        self.list = QListWidget(wordWrap=True)
+        self.list = QListWidget()
+        self.list.setWordWrap(True)
         self.list.setAccessibleName("Pins")
         self.list.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.list.currentRowChanged.connect(self._show_pin)

@@ -59,7 +59,8 @@ class StartScreen(QWidget):
         clear(self._recent)
         clear(self._projects)
         for path in self._session.recent_files:
-            name = path.name if len(path.name) <= _LONGEST_NAME else f"{path.name[:_LONGEST_NAME]}…"
+            name = path.stem if is_project(path) else path.name
+            name = name if len(name) <= _LONGEST_NAME else f"{name[:_LONGEST_NAME]}…"
             (self._projects if is_project(path) else self._recent).addWidget(
                 button(name, partial(self._open_paths, [path]), "link", str(path))
             )

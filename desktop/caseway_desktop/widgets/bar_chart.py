@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Sequence
 
-from PySide6.QtCore import QPointF, QRectF, Qt, Signal
+from PySide6.QtCore import QPointF, QRectF, QSize, Qt, Signal
 from PySide6.QtGui import QMouseEvent, QPainter
 
 from caseway import wording
@@ -68,6 +68,12 @@ class BarChart(Picture):
                 y = track.top() + number % lanes * thickness
                 bar = QRectF(track.left(), y, length, thickness - (lanes > 1))
                 painter.fillRect(bar, theme.colour(series.colour))
+
+    def printed_size(self) -> QSize:
+        """A few bars leave no empty room under them."""
+        line = self.fontMetrics().height()
+        row = line + 11 * max(len(self.series), 1) + 8
+        return QSize(self.width(), min(self.height(), line + 14 + row * len(self.labels)))
 
     def _place_rows(self, painter: QPainter, area: QRectF, height: float) -> None:
         count = min(len(self.labels), int(area.height() / height))

@@ -9,12 +9,13 @@ from PySide6.QtGui import QFontMetricsF, QImage, QMouseEvent, QPainter
 
 from caseway import wording
 from caseway_desktop import theme
-from caseway_desktop.widgets.picture import CENTRE, LEFT, RIGHT, Picture, draw_text
+from caseway_desktop.widgets.picture import CENTRE, LEFT, RIGHT, Picture, draw_text, wants_shapes
 from caseway_desktop.widgets.plot import draw_heading
 
 _SHADES = 101
 _LARGEST_CELL = (140, 96)
 _KEY_WIDTH = 52
+_MOST_SHAPES = 10_000
 
 
 @dataclass(frozen=True, eq=False)
@@ -65,7 +66,7 @@ class HeatMap(Picture):
         )
         height = min(area.height() - foot - 6, rows * _LARGEST_CELL[1])
         cells = self._cells = QRectF(area.left() + left, area.top(), width, height)
-        painter.drawImage(cells, self._coloured(matrix))
+        _draw_cells(painter, cells, self._coloured(matrix))
         self._paint_values(painter, matrix, metrics)
         for row, y in _spaced(rows, height, metrics.height() - 2):
             box = QRectF(area.left(), cells.top() + y - 10, left - 6, 20)
@@ -126,7 +127,9 @@ class HeatMap(Picture):
     def _paint_key(self, painter: QPainter, matrix: Matrix) -> None:
         low, high = matrix.limits
         bar = QRectF(self._cells.right() + 8, self._cells.top(), 9, min(self._cells.height(), 160))
-        painter.drawImage(bar, _image_of(np.linspace(high, low, _SHADES)[:, None], matrix.limits))
+        _draw_cells(
+            painter, bar, _image_of(np.linspace(high, low, _SHADES)[:, None], matrix.limits)
+        )
         for value, top in ((high, bar.top() - 3), (low, bar.bottom() - 15)):
             box = QRectF(bar.right() + 3, top, _KEY_WIDTH - 18, 18)
             draw_text(painter, box, wording.number(round(value, 2)), "muted", LEFT)
@@ -174,3 +177,15 @@ def _image_of(values: np.ndarray, limits: tuple[float, float]) -> QImage:
     pixels = np.ascontiguousarray(np.array(shades, np.uint32)[shade])
     height, width = pixels.shape
     return QImage(pixels.data, width, height, QImage.Format.Format_RGB32).copy()
+
+
+def _draw_cells(painter: QPainter, box: QRectF, image: QImage) -> None:
+    columns, rows = image.width(), image.height()
+    if not wants_shapes(painter) or not 0 < columns * rows <= _MOST_SHAPES:
+        painter.drawImage(box, image)
+        return
+    width, height = box.width() / columns, box.height() / rows
+    for row, column in np.ndindex(rows, columns):
+        # Each reaches under the next, or a viewer would show seams.
+        cell = QRectF(box.left() + column * width, box.top() + row * height, width + 1, height + 1)
+        painter.fillRect(cell & box, image.pixelColor(column, row))

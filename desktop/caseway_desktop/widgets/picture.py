@@ -8,6 +8,7 @@ from PySide6.QtGui import (
     QGuiApplication,
     QHelpEvent,
     QImage,
+    QPaintEngine,
     QPainter,
     QPaintEvent,
 )
@@ -116,6 +117,11 @@ class Picture(QWidget):
 LEFT = Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter
 RIGHT = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
 CENTRE = Qt.AlignmentFlag.AlignCenter
+
+
+def wants_shapes(painter: QPainter) -> bool:
+    """Whether it draws to SVG or PDF, where shapes stay sharp and a bitmap would not."""
+    return painter.paintEngine().type() != QPaintEngine.Type.Raster
 
 
 def draw_text(

@@ -30,7 +30,7 @@ def default_pins(item: Item) -> list[Pin]:
     pins = [
         Pin("Summary", "\n".join(f"- {finding}" for finding in findings)),
         pin("The process in figures", "A case is one run through the process.", "Overview"),
-        pin("How the work flows", "Boxes are activities, and arrows lead to the next.", "Map"),
+        pin("How the work flows", "Boxes are activities, and arrows show what comes next.", "Map"),
     ]
     if has_time:
         text = "Times are summed over all cases, so the heaviest arrows are where most is to gain."
@@ -42,15 +42,19 @@ def default_pins(item: Item) -> list[Pin]:
     if repeats:
         text = "Each time that a case does an activity again counts as a repeat."
         pins.append(pin("Rework", text, "Statistics", page="Rework"))
-    text = "Faults in the data can distort the figures above. Fewer is better."
+    text = (
+        "Faults in the data can distort the figures above, so fewer is better. "
+        "Ties are events of one case at the same moment, whose order is unsure."
+    )
     return [*pins, pin("Data quality", text, "Data quality", listed=None)]
 
 
 def _size(log: EventLog) -> Iterator[str]:
     days = " from {} to {}".format(*(f"{m.day} {m:%B %Y}" for m in log.span)) if log.span else ""
+    activities = counted(len(log.activities), "activity", "activities")
     yield (
         f"The log holds {counted(log.n_cases, 'case')}{days}, with "
-        f"{counted(log.n_events, 'event')} of {counted(len(log.activities), 'activity', 'activities')}."
+        f"{counted(log.n_events, 'event')} of {activities}."
     )
 
 
@@ -72,7 +76,7 @@ def _time(log: EventLog) -> Iterator[str]:
     if facts.median_duration is not None:
         yield f"The median case takes {duration(facts.median_duration / SECOND)}."
     if unfinished := int(facts.unfinished.sum()):
-        yield f"{counted(unfinished, 'case')} may still have been running when the log was exported."
+        yield f"{counted(unfinished, 'case')} may have been unfinished when the log was exported."
     if outlying := int(facts.outlying.sum()):
         yield f"Dates far from all others, in {counted(outlying, 'case')}, may distort the times."
         return

@@ -8,6 +8,7 @@ from caseway.decisions.feel.literals import words
 from caseway.errors import CasewayError
 from caseway.model.decision_model import Node, Table
 from caseway_desktop.widgets.controls import (
+    SCREEN_ONLY,
     STRETCH,
     ElidedLabel,
     clear,
@@ -26,6 +27,7 @@ class TrialPanel(QWidget):
 
     def __init__(self, program: Program) -> None:
         super().__init__()
+        self.setProperty(SCREEN_ONLY, True)
         self._program = program
         self._node: Node | None = None
         self._typed: dict[str, str] = {}

@@ -23,7 +23,7 @@ from caseway_desktop.views.maps import looks
 from caseway_desktop.views.maps.base import MapBase, cases_through
 from caseway_desktop.views.maps.looks import Look
 from caseway_desktop.views.maps.process import waiting_name
-from caseway_desktop.widgets.controls import button, panel, row
+from caseway_desktop.widgets.controls import SCREEN_ONLY, button, panel, row
 from caseway_desktop.widgets.picture import Picture, draw_text
 
 _LETTERS = "AB"
@@ -77,6 +77,7 @@ class DifferenceView(MapBase):
         sides = zip(_LETTERS, self.names, comparison.sizes, strict=True)
         key = _Key([f"{letter}: {name} ({counted(size, 'case')})" for letter, name, size in sides])
         self.canvas.key = key
+        key.setProperty(SCREEN_ONLY, True)
         self.assemble([], above=[key])
 
     def measuring(self) -> Callable[[Flow], Any]:

@@ -69,7 +69,7 @@ class Rows(Picture):
 
     def printed_size(self) -> QSize:
         height = self.heading_height + min(self.count, _MOST_PRINTED) * self.row_height
-        return QSize(min(self.whole_size().width(), self.width() * 5 // 4), height + 4)
+        return QSize(self.whole_size().width(), height + 4)
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         self._fit_bars()

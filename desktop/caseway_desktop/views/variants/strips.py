@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 import numpy as np
-from PySide6.QtCore import QPointF, QRectF, Qt, Signal
+from PySide6.QtCore import QPointF, QRectF, QSize, Qt, Signal
 from PySide6.QtGui import QKeyEvent, QMouseEvent, QPainter, QPolygonF
 
 from caseway.model.variants import Variants
@@ -55,6 +55,12 @@ class Strips(Rows):
     def measure(self) -> None:
         longest = self.listed[np.argsort(np.diff(self.variants.offsets)[self.listed])[-3:]]
         self.set_count(len(self.listed), _GUTTER + max(map(self.width_of, longest), default=0) + 20)
+
+    def printed_size(self) -> QSize:
+        height = super().printed_size().height()
+        shown = self.listed[: (height - self.heading_height) // self.row_height]
+        widest = _GUTTER + max(map(self.width_of, shown), default=0) + 20
+        return QSize(min(max(widest, self.width()), self.width() * 3 // 2), height)
 
     def width_of(self, variant: int) -> int:
         return sum(width for _, _, width in self._chevrons(variant))
@@ -160,6 +166,10 @@ class Strips(Rows):
                     inside, CENTRE | Qt.TextFlag.TextSingleLine, self._label(code, repeats)
                 )
             left += width
+        if left > box.right():
+            more = QRectF(box.right() - 18, top - 1, 19, box.height() + 2)
+            painter.fillRect(more, theme.colour("surface"))
+            draw_text(painter, more, "…", "muted", CENTRE)
         painter.restore()
 
     def _chevrons(self, variant: int) -> Iterator[tuple[int, int, int]]:

@@ -117,10 +117,14 @@ def write_sheets(tables: Mapping[str, pa.Table], path: Path) -> None:
             f"{_EXCEL_COLUMNS:,} columns at most. Use .csv or .parquet."
         )
     settings = {"constant_memory": True, "tmpdir": str(path.parent), "use_zip64": True}
-    with path.open("wb") as file, xlsxwriter.Workbook(file, settings) as workbook:
-        bold = workbook.add_format({"bold": True})
-        for name, table in tables.items():
-            _write_sheet(workbook.add_worksheet(name), table, bold, path)
+    try:
+        with path.open("wb") as file, xlsxwriter.Workbook(file, settings) as workbook:
+            bold = workbook.add_format({"bold": True})
+            for name, table in tables.items():
+                _write_sheet(workbook.add_worksheet(name), table, bold, path)
+    except xlsxwriter.exceptions.FileCreateError as error:
+        # It wraps the OSError, such as that of a full disk.
+        raise error.args[0] from None
 
 
 def _write_sheet(sheet: Any, table: pa.Table, bold: Any, path: Path) -> None:

@@ -1,0 +1,77 @@
+"""Runs any action on small samples of our own."""
+
+from tests.workspace.projects import made
+
+from caseway.actions import all_actions
+from caseway.workspace.workspace import Workspace
+
+_SAMPLES = {
+    "EventLog": "sample_log",
+    "ObjectLog": "generate_book_log",
+    "PetriNet": "discover",
+    "NetCollection": "random_nets",
+    "NetEmbedding": "embed_nets",
+    "DecisionModel": "mine_decisions",
+}
+_SMALL = {"cases": 40, "books": 40, "orders": 20, "runs": 2, "steps": 50}
+
+
+class Samples:
+    def __init__(self):
+        self.workspace, self._made = Workspace(), {}
+
+    def result(self, name):
+        if name not in self._made:
+            action = all_actions()[name]
+            inputs = [self._input(wanted.kinds) for wanted in action.inputs]
+            if name == "match_net":
+                inputs = [self.result("random_nets"), self.result("random_net")]
+            small = {
+                p.name: _SMALL[p.name]
+                for p in action.parameters
+                if p.name in _SMALL and p.type is int
+            }
+            values = small | self._values(name, *(item.artifact for item in inputs[:1]))
+            self._made[name] = made(self.workspace, name, *inputs, **values)
+        return self._made[name]
+
+    def _input(self, kinds):
+        known = [_SAMPLES[kind] for kind in kinds if kind in _SAMPLES]
+        makers = (
+            name
+            for name, action in all_actions().items()
+            if action.function.__annotations__["return"] in kinds
+        )
+        return self.result(known[0] if known else next(makers))
+
+    def _values(self, name, given=None):
+        first, second = getattr(given, "activities", "ab")[:2]
+        ids = given.case_ids[:12].to_pylist() if hasattr(given, "case_ids") else []
+        match name:
+            case "compare_segments":
+                return {"attribute": "activity", "value": first}
+            case "compare_cases" | "pick_cases" | "explain_cases":
+                return {"case_id": ids}
+            case "filter_follows" | "time_between":
+                return {"first": first, "then": second}
+            case "filter_variants":
+                return {"top": 2}
+            case "rename_activities":
+                return {"activity": first, "to": "Renamed"}
+            case "rebalance":
+                return {"activity_name": first}
+            case "what_if":
+                return {"arrival_factor": 1.5}
+            case "random_nets":
+                return {"count": 12, "families": 2, "activities": 6}
+            case "similar_nets":
+                return {"to": given.names[0].as_py()}
+            case "similar_tasks":
+                return {"to": given.tasks.names[0].as_py()}
+            case "classify_nets":
+                return {"pattern": r"(?P<family>\d+)", "folds": 2, "neighbours": 1}
+            case "match_net":
+                return {"method": "structural"}
+            case "sweep_clusters":
+                return {"method": "structural", "runs": 1}
+        return {}

@@ -1,0 +1,216 @@
+import enum
+import io
+import json
+import shutil
+import subprocess
+import sys
+import zipfile
+from dataclasses import dataclass, replace
+from datetime import UTC, date, datetime, timedelta
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.parquet as pq
+import pytest
+from tests.small_logs import log_of_rows, log_of_traces, traces_of
+from tests.workspace.every_kind import Samples
+from tests.workspace.projects import assert_same, assert_survives_saving, made, reopened
+
+import caseway
+from caseway.actions import all_actions
+from caseway.model.artifact import Artifact
+from caseway.workspace.pins import Pin
+from caseway.workspace.project import NotStored, Project, as_project
+from caseway.workspace.storage import classes
+
+FORMAT_1 = Path(__file__).with_name("format-1.caseway")
+MAKERS = [
+    name
+    for name, action in all_actions().items()
+    if action.makes_artifact and action.function.__annotations__["return"] is not Artifact
+]
+pytestmark = pytest.mark.filterwarnings("ignore::caseway.CasewayWarning")
+
+
+class Shade(enum.Enum):
+    DARK = "dark"
+
+
+class Pair(NamedTuple):
+    left: Any
+    right: Any = 7
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Holder(Artifact):
+    content: Any
+
+
+@pytest.fixture
+def plugin(monkeypatch):
+    """Makes this module count as an installed plug-in."""
+    monkeypatch.setattr(classes, "_packages", lambda: {"caseway", __name__.split(".")[0]})
+
+
+@pytest.fixture(scope="module")
+def samples():
+    return Samples()
+
+
+@pytest.fixture
+def saved(tmp_path):
+    caseway.write(as_project(log_of_traces("abc", "ac"), {}), tmp_path / "work.caseway")
+    return tmp_path / "work.caseway"
+
+
+def edit_manifest(path, change):
+    with zipfile.ZipFile(path) as archive:
+        files = {name: archive.read(name) for name in archive.namelist()}
+    manifest = json.loads(files["manifest.json"])
+    change(manifest)
+    with zipfile.ZipFile(path, "w") as archive:
+        for name, content in (files | {"manifest.json": json.dumps(manifest)}).items():
+            archive.writestr(name, content)
+
+
+@pytest.mark.parametrize("name", MAKERS)
+def test_every_result_survives_saving(name, samples, tmp_path):
+    item = samples.result(name)
+    lineage = sorted(set(samples.workspace.lineage(item)), key=lambda each: each.id)
+    assert_same(reopened(Project(tuple(lineage)).restore(), tmp_path).items[-1], item)
+
+
+def test_format_1_opens():
+    """Never make this file again. A later format gets a file of its own beside it."""
+    project = caseway.read(FORMAT_1)
+    assert (project.title, project.notes) == ("Format 1", "A note")
+    assert project["sample_log"].n_cases == 40
+    assert traces_of(project["paper"]) == [["a", "b", "c"], ["a", "c"]]
+    assert project["paper"].attributes["cost"].to_pylist() == [1.5, None, 2, 3, 4]
+    assert project["apply_filters"].case_ids.to_pylist() == ["c2"]
+    assert project["token_replay"].case_ids == project["sample_log"].case_ids
+    assert project.pins[0].settings == {"measure": "total"}
+    assert len({type(item.artifact) for item in project.items}) == 23
+    for item in project.items:
+        assert item.artifact.caption() and json.dumps(item.artifact.summary())
+        assert list(item.recipe.described())
+
+
+def test_all_plain_data_survives(plugin, tmp_path):
+    content = {
+        (1, None): [Shade.DARK, Pair(np.float32(0.1), b"\x00\xff"), {"$"}, frozenset([2])],
+        "numbers": (float("nan"), -float("inf"), 2**70, np.int64(3), np.bool_(True), "\ud800"),
+        "times": (datetime(2024, 1, 2, tzinfo=UTC), date(2024, 1, 2), timedelta(days=-1.5)),
+        "arrays": (np.zeros((0, 3), int), np.eye(30), np.array(["a", None], object), np.array("é")),
+        "arrow": (pa.array([], pa.string()), pa.chunked_array([[1], [2]]), pa.table({}), Path("a")),
+    }
+    assert_survives_saving(Holder(content), tmp_path)
+
+
+def test_a_log_keeps_every_column_and_the_order_of_its_values(tmp_path):
+    rows = [("é", "a", None, None), ("é", "b", 1, 2, "Ann"), ("1", "a", 3, 3)]
+    text = pa.DictionaryArray.from_arrays(pa.array([1, None, 0], pa.int32()), ["z", "y"])
+    attributes = {"a.b": text, "case": [True, None, False], "": pa.nulls(3, pa.string())}
+    assert_survives_saving(log_of_rows(rows, attributes, {"events": [1, None]}), tmp_path)
+
+
+def test_other_tools_can_read_the_logs_and_nets(samples, tmp_path):
+    log, net = samples.result("sample_log"), samples.result("discover")
+    reopened(Project((log, net)).restore(), tmp_path)
+    with zipfile.ZipFile(tmp_path / "work.caseway") as archive:
+        events = pq.read_table(io.BytesIO(archive.read("data/0-events.parquet")))
+        copy = caseway.read(archive.extract(f"models/{net.id}.pnml", tmp_path))
+    assert set(events["activity"].to_pylist()) == set(log.artifact.activities)
+    assert copy.summary() == net.artifact.summary()
+
+
+def test_pins_notes_and_shared_logs_survive(tmp_path):
+    workspace = as_project(log_of_traces("abc", "ac"), {}).restore()
+    made(workspace, "compare", *[workspace.items[1]] * 2)
+    workspace.set_pins([Pin("Why", "So"), Pin("Map", "", 1, "Map", {"k": (1,)}, pa.array(["c1"]))])
+    workspace.write(title="Title", notes="Ask <them>")
+    project = reopened(workspace, tmp_path)
+    assert_same(replace(project, layout={}), Project.of(workspace))
+    assert project["compare"].real is project["Event log"]
+
+
+def test_a_result_that_is_not_plain_data_keeps_its_recipe(plugin, tmp_path):
+    with pytest.warns(caseway.CasewayWarning, match="only the recipe was saved"):
+        project = reopened(as_project(Holder(print), {}).restore(), tmp_path)
+    assert isinstance(project.items[0].artifact, NotStored)
+
+
+def test_classes_may_move_and_change_their_fields(plugin, tmp_path, monkeypatch):
+    reopened(as_project(Holder(Pair(1, 2)), {}).restore(), tmp_path)
+    earlier = {"class": "caseway.old:Couple", "of": {"first": 1, "gone": 5}}
+    edit_manifest(
+        tmp_path / "work.caseway", lambda m: m["objects"][0]["of"]["content"].update(earlier)
+    )
+    monkeypatch.setitem(classes.MOVED, "caseway.old:Couple", classes.name_of(Pair))
+    monkeypatch.setitem(classes.RENAMED_FIELDS, classes.name_of(Pair), {"first": "left"})
+    assert caseway.read(tmp_path / "work.caseway").items[0].artifact.content == Pair(1, 7)
+
+
+@pytest.mark.parametrize(
+    "name",
+    [
+        "collections:OrderedDict",
+        "absent_plugin:Result",
+        "caseway.__main__:main",
+        "caseway.workspace.workspace:Workspace",
+        "caseway.workspace.project:Path",
+        "caseway.formats.declaration:Format",
+    ],
+)
+def test_only_our_own_plain_classes_are_built(name, saved):
+    edit_manifest(saved, lambda manifest: manifest["objects"][0].update({"class": name}))
+    with pytest.raises(caseway.CasewayError, match="does not know"):
+        caseway.read(saved)
+
+
+def test_a_newer_format_is_named_and_left_alone(saved):
+    edit_manifest(saved, lambda manifest: manifest.update(format=2, items="anything"))
+    before = saved.read_bytes()
+    with pytest.raises(caseway.CasewayError, match="newer Caseway, in format 2"):
+        caseway.read(saved)
+    assert saved.read_bytes() == before
+
+
+def test_damage_is_never_read_as_other_data(saved):
+    whole, wanted = saved.read_bytes(), caseway.read(saved)
+    flipped = [
+        whole[:n] + bytes([whole[n] ^ 0x55]) + whole[n + 1 :] for n in range(0, len(whole), 11)
+    ]
+    refused = 0
+    for content in [b"", b"case,activity", whole[:-30], *flipped]:
+        saved.write_bytes(content)
+        try:
+            assert_same(caseway.read(saved), wanted)
+        except caseway.CasewayError as error:
+            refused += "damaged" in str(error)
+        assert saved.read_bytes() == content
+    assert refused > 0.9 * len(flipped)
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="needs a limit on the size of files")
+@pytest.mark.parametrize(
+    "name", ["old.caseway", "old.csv", "old.xes", "old.xlsx", "old.html", "old.pdf"]
+)
+def test_a_full_disk_during_an_export_loses_nothing(name, tmp_path):
+    """The kernel refuses every write past 2,000 bytes, as it would with no room left."""
+    shutil.copy(FORMAT_1, old := tmp_path / name)
+    code = (
+        "import resource, sys, caseway, caseway.cli\n"
+        "log = caseway.read(sys.argv[1])['sample_log']\n"
+        "sys.dont_write_bytecode = True\n"
+        "resource.setrlimit(resource.RLIMIT_FSIZE, (2000, 2000))\n"
+        "try: getattr(caseway, sys.argv[3])(log, sys.argv[2])\n"
+        "except caseway.CasewayError as error: print(error)"
+    )
+    action = "convert" if old.suffix in (".csv", ".xes", ".xlsx") else "report"
+    said = subprocess.check_output([sys.executable, "-c", code, FORMAT_1, old, action], text=True)
+    assert said.startswith(f"Cannot write {old}")
+    assert old.read_bytes() == FORMAT_1.read_bytes()
+    assert list(tmp_path.iterdir()) == [old]

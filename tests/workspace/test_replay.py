@@ -1,0 +1,82 @@
+import json
+
+import pyarrow as pa
+import pytest
+from tests.workspace.projects import export, filtered, made, read_into
+
+import caseway
+from caseway.actions.steps import Step
+from caseway.cli import main
+from caseway.workspace.pins import Pin
+from caseway.workspace.project import Project
+from caseway.workspace.workspace import Workspace
+
+
+@pytest.fixture
+def project(tmp_path):
+    workspace = Workspace()
+    log = read_into(workspace, export(tmp_path / "may.csv", {"c1": "abc", "c2": "ac", "c3": "abc"}))
+    with_b = filtered(workspace, log, Step("filter_attribute", {"value": ("b",)}))
+    by_region = made(workspace, "statistics", log, by="region")
+    made(workspace, "list_variants", with_b)
+    workspace.set_pins(
+        [
+            Pin("With b", "", with_b.id, "Map"),
+            Pin("Regions", "", by_region.id, "Table"),
+            Pin("Wait", "", log.id, "Statistics", {"A to B: From": "b"}, pa.array(["c3"])),
+        ]
+    )
+    caseway.write(Project.of(workspace), tmp_path / "work.caseway")
+    return tmp_path / "work.caseway"
+
+
+def test_a_corrected_export_is_followed_through(project, tmp_path, capsys):
+    new = export(tmp_path / "june.csv", {"c1": "abc", "c2": "abbc", "c3": "abc", "c4": "ac"})
+    assert main(["replay", str(project), "--source", str(new), "-o", str(project), "--json"]) == 0
+    assert json.loads(capsys.readouterr().out)["warnings"] == []
+    found = caseway.read(project)
+    assert (found["may"].n_cases, found["may (old version 1)"].n_cases) == (4, 3)
+    assert found["list_variants"].table.num_rows == 2
+    assert found["list_variants (old version 1)"].table.num_rows == 1
+    assert [(pin.item, pin.flag) for pin in found.pins] == [(6, ""), (7, ""), (5, "")]
+
+    export(new, {"c1": "abc", "c3": "abc"})
+    again = caseway.replay(found)
+    assert [again[f"may{n}"].n_cases for n in ("", " (old version 1)", " (old version 2)")] == [
+        2,
+        3,
+        4,
+    ]
+
+
+def test_what_no_longer_matches_is_flagged(project, tmp_path):
+    new = export(tmp_path / "june.csv", {"c1": "aBc", "c2": "ac"}, column="zone")
+    with pytest.warns(caseway.CasewayWarning) as said:
+        found = caseway.replay(project, source=new)
+    text = "\n".join(str(warning.message) for warning in said)
+    assert "The filter Attribute no longer matches. The log has no activity “b”." in text
+    assert "“statistics” was not made again" in text
+    with_b, regions, wait = found.pins
+    assert with_b.flag == "A filter behind it no longer matches."
+    assert regions.item == 3 and "old version" in regions.flag
+    assert "no longer has “b”" in wait.flag and "lacks 1 case" in wait.flag
+
+
+@pytest.mark.parametrize(
+    ("options", "reason"),
+    [({"source": "absent.csv"}, "Cannot read"), ({"replace": "april"}, "The project has “may”")],
+)
+def test_a_refusal_leaves_the_project_as_it_was(project, options, reason):
+    before = project.read_bytes()
+    with pytest.raises(caseway.CasewayError, match=reason):
+        caseway.replay(project, project, **options)
+    assert project.read_bytes() == before
+
+
+def test_a_pinned_log_is_not_changed_by_a_later_filter(project):
+    workspace = caseway.read(project).restore()
+    workspace.remove(4)
+    workspace._removed.clear()
+    pinned = workspace.items[2]
+    assert workspace.revise(2, pinned).id != 2
+    assert workspace.items[2] is pinned
