@@ -7,16 +7,17 @@ from functools import lru_cache
 import numpy as np
 import pyarrow as pa
 from PySide6.QtCore import QPointF, QRectF, Qt, Signal
-from PySide6.QtGui import QImage, QKeyEvent, QMouseEvent, QPainter, QPen, QWheelEvent
+from PySide6.QtGui import QColor, QImage, QKeyEvent, QMouseEvent, QPainter, QPen, QWheelEvent
 
 from caseway.exploration.dotted import Dots, Window, pixels_of, thickened
 from caseway_desktop import theme
 from caseway_desktop.views.variants.badges import colour_of_rank
 from caseway_desktop.widgets.axes import Axis
-from caseway_desktop.widgets.picture import CENTRE, Picture, draw_text
+from caseway_desktop.widgets.picture import CENTRE, Picture, draw_text, wants_shapes
 from caseway_desktop.widgets.plot import draw_axes
 
 MOST_COLOURS = 24
+_MOST_SHAPES = 20_000
 _FADED = 64
 """Added to the shade of a dot that is not selected."""
 _ZOOM_STEP = 1.25
@@ -120,13 +121,10 @@ class DottedChart(Picture):
             painter, area, content.axis, ranges[0], rows, ranges[1], gutter=self._gutter
         )
         self.plot = QRectF(frame.box.toRect())
-        pixels = self._pixels(content, painter.deviceTransform().m11())
-        height, width = pixels.shape
-        image = QImage(pixels.data, width, height, width, QImage.Format.Format_Indexed8)
-        image.setColorTable(_colour_table(tuple(content.colours()), theme.current()))
-        painter.drawImage(
-            self.plot, image.convertToFormat(QImage.Format.Format_ARGB32_Premultiplied)
-        )
+        if wants_shapes(painter) and len(content.shades) <= _MOST_SHAPES:
+            self._paint_shapes(painter, content)
+        else:
+            self._paint_pixels(painter, content)
         if self._band:
             painter.setPen(QPen(theme.colour("selection"), 1.5, Qt.PenStyle.DashLine))
             painter.setBrush(theme.colour("selection", 0.08))
@@ -223,6 +221,28 @@ class DottedChart(Picture):
             (dots.x[near] - x) / (reach.right - x), (dots.y[near] - y) / (reach.bottom - y)
         )
         return near[[away.argmin()]] if len(near) else near
+
+    def _paint_pixels(self, painter: QPainter, content: Content) -> None:
+        pixels = self._pixels(content, painter.deviceTransform().m11())
+        height, width = pixels.shape
+        image = QImage(pixels.data, width, height, width, QImage.Format.Format_Indexed8)
+        image.setColorTable(_colour_table(tuple(content.colours()), theme.current()))
+        painter.drawImage(
+            self.plot, image.convertToFormat(QImage.Format.Format_ARGB32_Premultiplied)
+        )
+
+    def _paint_shapes(self, painter: QPainter, content: Content) -> None:
+        colours = _colour_table(tuple(content.colours()), theme.current())
+        size, corner = self.plot.size().toSize().toTuple(), self.plot.topLeft()
+        layers = [(content.dots, content.shades + np.uint8(_FADED * bool(self._selected)))]
+        painter.setPen(Qt.PenStyle.NoPen)
+        for dots, shades in layers + ([self._selected] if self._selected else []):
+            pixels = pixels_of(dots, shades, self.sight, *size)
+            radius = 0.7 + 0.7 * sum(len(content.shades) / pixels.size < n for n in _CROWDING)
+            for shade in np.unique(pixels[pixels > 0]).tolist():
+                painter.setBrush(QColor.fromRgba(colours[shade]))
+                for y, x in np.argwhere(pixels == shade).tolist():
+                    painter.drawEllipse(corner + QPointF(x + 0.5, y + 0.5), radius, radius)
 
     def _pixels(self, content: Content, ratio: float) -> np.ndarray:
         width, height = (max(round(side * ratio), 1) for side in self.plot.size().toTuple())
