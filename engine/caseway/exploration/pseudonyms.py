@@ -85,7 +85,7 @@ class Pseudonyms:
 
     def hints_at_someone(self, text: str) -> bool:
         """Whether a text holds one word of a person's name, however short."""
-        return not self._telling.isdisjoint(_words([text]))
+        return self.hidden(text, True) != text or not self._telling.isdisjoint(_words([text]))
 
     def _pseudonymised(self, log: EventLog, also: Sequence[str]) -> EventLog:
         own = [name for name in also if name in log.attributes or name in log.case_attributes]
