@@ -35,3 +35,9 @@ def gpu():
     from caseway.compute import available_gpu
 
     return available_gpu() or pytest.skip("no GPU")
+
+
+@pytest.fixture
+def brief_training(monkeypatch):
+    """For contracts, which hold however little a network has learned."""
+    monkeypatch.setattr("caseway.generation.neural.training._MOST_STEPS", 25)

@@ -44,8 +44,10 @@ def test_one_declaration_gives_the_command_and_the_function(name, capsys):
 @pytest.mark.parametrize("shape", DEGENERATE)
 @pytest.mark.parametrize("name", ON_LOGS)
 def test_a_degenerate_log_gives_a_result_or_a_reason(name, shape, tmp_path):
+    # Every generator meets such logs in its own contract, so here two stand for all.
+    values = {"method": ["adaptive", "agents"], "runs": 1} if name == "leaderboard" else {}
     try:
-        result = ACTIONS[name](*[DEGENERATE[shape]] * len(ACTIONS[name].inputs))
+        result = ACTIONS[name](*[DEGENERATE[shape]] * len(ACTIONS[name].inputs), **values)
     except caseway.CasewayError as refusal:
         assert str(refusal).endswith(".")
     else:

@@ -46,7 +46,8 @@ def quality():
 def usefulness():
     ratios = []
     for name in (*AUTHORS, "bpic17w"):
-        errors = cycle_time_errors(*split(name), Method(period="whole-log"), 3, 0, CPU)
+        train, test = split(name)
+        errors = cycle_time_errors(train, test, Method(period="whole-log").fit(train), 3, 0, CPU)
         ratios.append(errors.mean("synthetic") / errors.mean("real"))
         show(
             f"{name}: error on synthetic over error on real ({errors.mean('real'):.2f})",

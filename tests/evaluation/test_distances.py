@@ -1,5 +1,6 @@
 import json
 import math
+from importlib.util import find_spec
 
 import pytest
 from hypothesis import given, settings
@@ -34,6 +35,7 @@ def test_whole_logs_give_the_published_values(shared, name):
     assert {key: scored[key] for key in expected} == pytest.approx(expected, abs=1e-6)
 
 
+@pytest.mark.skipif(not find_spec("log_distance_measures"), reason="it needs Python < 3.13")
 @settings(max_examples=15)
 @given(logs, logs)
 def test_agreement_with_log_distance_measures(real, synthetic):

@@ -1,10 +1,10 @@
 import numpy as np
 import pytest
-from caseway.generation.adaptive.plans import Clocks, Plan
 from tests.generation.queues import bottleneck, erlang_wait
 from tests.small_logs import MONDAY, log_of_rows, log_of_traces
 
 import caseway
+from caseway.generation.adaptive.plans import Clocks, Plan
 from caseway.generation.adaptive.simulator import simulate
 from caseway.generation.adaptive.workforce import Habits, Staffing
 from caseway.generation.weekly_clock import WeeklyClock

@@ -60,6 +60,8 @@ class Samples:
                 return {"activity": first, "to": "Renamed"}
             case "rebalance":
                 return {"activity_name": first}
+            case "leaderboard":
+                return {"method": ["agents"]}
             case "what_if":
                 return {"arrival_factor": 1.5}
             case "random_nets":

@@ -160,4 +160,4 @@ def _basis(comparison: Comparison) -> str:
         text += f" Mean ± standard deviation of {runs} generated logs; charts show the first."
     if comparison.replay:
         return f"{text} Replay copies the last training cases, and makes nothing new."
-    return f"{text} A plain copy would score 0; “Test the generator” scores on cases held back."
+    return f"{text} A plain copy would score 0; “Test a generator” scores on cases held back."

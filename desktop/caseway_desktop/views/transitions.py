@@ -77,7 +77,7 @@ class TransitionsView(View):
 
     def _show(self, graph: TransitionGraph) -> None:
         self.graph, self._selected_edges = graph, None
-        few_enough = (graph.states_at_level <= _FIRST_STATES)[:_FIRST_STATES]
+        few_enough = (graph.states_at_level <= _FIRST_STATES)[: _FIRST_STATES - 4]
         self.detail.blockSignals(True)
         self.detail.setMaximum(len(graph.states_at_level) - 1)
         self.detail.setValue(self.settings.get("detail", int(few_enough.sum()) - 1))
@@ -97,7 +97,7 @@ class TransitionsView(View):
         lit_states = {*graph.source[lit].tolist(), *graph.target[lit].tolist()}
         nodes = [_node(graph, state, faded=state not in lit_states) for state in states]
         edges = [_edge(graph, edge, faded=edge not in lit) for edge in shown.tolist()]
-        self.canvas.set_diagram(Diagram(nodes, edges, gaps=(30, 36), text_width=240))
+        self.canvas.set_diagram(Diagram(nodes, edges, gaps=(56, 42), text_width=240))
         self.caption.setText(
             f"{len(states) - 2:,} of {counted(len(graph.visits) - 2, 'state')}, with "
             f"{percent(graph.count[shown].sum() / graph.count.sum())} of all steps. "

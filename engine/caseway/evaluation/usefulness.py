@@ -18,7 +18,7 @@ from caseway.errors import CasewayError
 from caseway.evaluation.prefixes import PrefixEncoder, running_prefixes
 from caseway.evaluation.sampling import cut_at_end_of
 from caseway.exploration.filters.typed import absence
-from caseway.generation.methods import Method, seeds
+from caseway.generation.methods import Generator, seeds
 from caseway.generation.rebalancing import rebalanced
 from caseway.model import sequences
 from caseway.model.event_log import EventLog
@@ -33,13 +33,12 @@ _SMOTE_NEIGHBOURS = 5
 
 
 def cycle_time_errors(
-    training: EventLog, test: EventLog, method: Method, runs: int, seed: int, backend: Backend
+    training: EventLog, test: EventLog, generator: Generator, runs: int, seed: int, backend: Backend
 ) -> Usefulness:
     """Train on synthetic, test on real: the mean absolute error over the mean real duration."""
     if not training.span or not test.case_duration.any():
         raise CasewayError("Predicting case durations needs cases that take time.")
-    with progress.stage(0, 0.2):
-        generator, encoder = method.fit(training), PrefixEncoder.fit(training)
+    encoder = PrefixEncoder.fit(training)
     scores: dict[str, list[float]] = {"real": [], "synthetic": []}
     for run_seed, random in _runs(runs, seed):
         asked = _prefixes(test, _TEST_ROWS, random)

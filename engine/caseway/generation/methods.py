@@ -31,10 +31,14 @@ class Method:
     k: int = 3
     contain: tuple[str, ...] = ()
     avoid: tuple[str, ...] = ()
+    seed: int = 0
+    seconds: float = 240
+    """How long a network may learn."""
+    device: str = "cpu"
 
     def __post_init__(self) -> None:
-        if self.name != "adaptive" and (self.contain or self.avoid):
-            raise CasewayError("Only --method adaptive can contain or avoid activities.")
+        if self.name not in ("adaptive", "cvae") and (self.contain or self.avoid):
+            raise CasewayError("Only --method adaptive and cvae can contain or avoid activities.")
         if self.name != "transition-system" and self.k != Method.k:
             raise CasewayError("The history length k belongs to --method transition-system.")
 
@@ -43,7 +47,11 @@ class Method:
             from caseway.generation.transition_system import TransitionSystem
 
             return TransitionSystem.fit(log, self.k)
-        return self.fit_adaptive(log).conditioned(self.contain, self.avoid)
+        if self.name == "adaptive":
+            return self.fit_adaptive(log).conditioned(self.contain, self.avoid)
+        from caseway.generation.published import fit_published
+
+        return fit_published(self, log)
 
     def fit_adaptive(self, log: EventLog) -> "Adaptive":
         from caseway.generation.adaptive.backtest import continued

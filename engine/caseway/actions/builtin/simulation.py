@@ -113,7 +113,7 @@ def rebalance(
     return rebalanced(log, activity_name, share, keep_all=keep_all, seed=seed, backend=backend)
 
 
-@action("Train on synthetic, test on real", group="Generate", result_name="Duration prediction")
+@action("Train on synthetic, test on real", group="Score", result_name="Duration prediction")
 def predict_durations(
     log: "EventLog",
     *,
@@ -129,13 +129,16 @@ def predict_durations(
     from caseway.evaluation.usefulness import cycle_time_errors
     from caseway.generation.methods import Method
 
-    chosen, backend = Method(name=method, period="whole-log"), backend_for(device, log, log.n_cases)
-    return cycle_time_errors(*split_by_time(log, test_share), chosen, runs, seed, backend)
+    training, test = split_by_time(log, test_share)
+    backend = backend_for(device, log, log.n_cases, method)
+    with progress.stage(0, 0.2):
+        generator = Method(name=method, period="whole-log", seed=seed, device=backend.device).fit(
+            training
+        )
+    return cycle_time_errors(training, test, generator, runs, seed, backend)
 
 
-@action(
-    "Test balancing for a rare activity", group="Generate", result_name="Rare-activity prediction"
-)
+@action("Test balancing for a rare activity", group="Score", result_name="Rare-activity prediction")
 def predict_rare_activity(
     log: "EventLog",
     *,

@@ -3,7 +3,7 @@
 from dataclasses import replace
 from datetime import datetime
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any, Literal
+from typing import TYPE_CHECKING, Annotated, Any, Literal, get_args
 
 from caseway import formats, progress
 from caseway.actions import DeviceChoice, Param, Seed, action
@@ -15,11 +15,20 @@ if TYPE_CHECKING:
 
     from caseway.model.comparison import Comparison, TradeOff
     from caseway.model.event_log import EventLog
+    from caseway.model.fitted_generator import FittedGenerator
+    from caseway.model.leaderboard import Leaderboard
 
 # Not measured on a GPU: about the size at which the CPU takes longer than starting one does.
 _EVENTS_WORTH_A_GPU = 10_000_000
 
+_EVENTS_WORTH_TRAINING_ON_A_GPU = 30_000
+
+Methods = Literal[
+    "adaptive", "transition-system", "lstm", "gan", "cvae", "simod", "dsim", "rims", "agents"
+]
+NEURAL = ("lstm", "gan", "cvae", "dsim", "rims")
 _ADAPTIVE = ("method", ("adaptive",))
+_CONDITIONAL = ("method", ("adaptive", "cvae"))
 _TRANSITION_SYSTEM = ("method", ("transition-system",))
 
 
@@ -28,8 +37,7 @@ def activities(log: "EventLog") -> tuple[str, ...]:
 
 
 MethodName = Annotated[
-    Literal["adaptive", "transition-system"],
-    Param("How to learn the process. The first also models calendars, queues and change."),
+    Methods, Param("How to learn the process. The leaderboard finds the best for a log.")
 ]
 Period = Annotated[
     Literal["future", "whole-log"],
@@ -53,6 +61,50 @@ AutoK = Annotated[
         only_if=_TRANSITION_SYSTEM,
     ),
 ]
+TimeBudget = Annotated[
+    float,
+    Param(
+        "The longest that a network may learn.",
+        min=1,
+        unit="seconds",
+        advanced=True,
+        only_if=("method", NEURAL),
+    ),
+]
+RenameResources = Annotated[
+    bool, Param("Number the people instead of naming them.", label="Replace resource names")
+]
+Contain = Annotated[
+    tuple[str, ...],
+    Param(
+        "An activity that every case must have.",
+        label="Every case has",
+        advanced=True,
+        suggest=activities,
+        only_if=_CONDITIONAL,
+    ),
+]
+Avoid = Annotated[
+    tuple[str, ...],
+    Param(
+        "An activity that no case may have.",
+        label="No case has",
+        advanced=True,
+        suggest=activities,
+        only_if=_CONDITIONAL,
+    ),
+]
+Cases = Annotated[
+    int | None,
+    Param("How many cases to make.", min=1, max=10_000_000, unset="As many as the log has"),
+]
+FirstArrival = Annotated[
+    datetime | None,
+    Param(
+        "When the first case starts; without an offset, in the log's local time.",
+        unset="After the log's last arrival",
+    ),
+]
 TestShare = Annotated[
     float, Param("The share of cases held back.", min=0.01, max=0.9, advanced=True)
 ]
@@ -64,9 +116,12 @@ def _column_plan(log: "EventLog", rename_resources: bool, **_: Any) -> "pa.Table
     return describe_plan(log, rename_resources)
 
 
-def backend_for(device: Device, log: "EventLog", cases: int) -> Backend:
-    events = cases * log.n_events / max(log.n_cases, 1)
-    return Backend.on(choose_device(device, large=events >= _EVENTS_WORTH_A_GPU))
+def backend_for(
+    device: Device, log: "EventLog | FittedGenerator", cases: int, method: str = ""
+) -> Backend:
+    is_long = cases * log.n_events / max(log.n_cases, 1) >= _EVENTS_WORTH_A_GPU
+    trains_long = method in NEURAL and log.n_events >= _EVENTS_WORTH_TRAINING_ON_A_GPU
+    return Backend.on(choose_device(device, large=is_long or trains_long))
 
 
 @action(
@@ -80,68 +135,118 @@ def generate(
     *,
     method: MethodName = "adaptive",
     period: Period = "future",
-    cases: Annotated[
-        int | None,
-        Param("How many cases to make.", min=1, max=10_000_000, unset="As many as the log has"),
-    ] = None,
-    first_arrival: Annotated[
-        datetime | None,
-        Param(
-            "When the first case starts; without an offset, in the log's local time.",
-            unset="After the log's last arrival",
-        ),
-    ] = None,
-    rename_resources: Annotated[
-        bool, Param("Number the people instead of naming them.", label="Replace resource names")
-    ] = False,
-    contain: Annotated[
-        tuple[str, ...],
-        Param(
-            "An activity that every case must have.",
-            label="Every case has",
-            advanced=True,
-            suggest=activities,
-            only_if=_ADAPTIVE,
-        ),
-    ] = (),
-    avoid: Annotated[
-        tuple[str, ...],
-        Param(
-            "An activity that no case may have.",
-            label="No case has",
-            advanced=True,
-            suggest=activities,
-            only_if=_ADAPTIVE,
-        ),
-    ] = (),
+    cases: Cases = None,
+    first_arrival: FirstArrival = None,
+    rename_resources: RenameResources = False,
+    contain: Contain = (),
+    avoid: Avoid = (),
     k: HistoryLength = 3,
     auto_k: AutoK = False,
+    time_budget: TimeBudget = 240.0,
     seed: Seed = 0,
     device: DeviceChoice = "auto",
 ) -> "EventLog":
     """Learn the process behind a log and play out new cases. They still reveal much about the
     real ones, so share them with the same care."""
-    from caseway.evaluation.protocol import trade_off
-    from caseway.generation.column_plan import without_resource_names
-    from caseway.generation.methods import Method
-
     cases = cases or log.n_cases
-    backend = backend_for(device, log, cases)
-    chosen = Method(name=method, period=period, k=0 if auto_k else k, contain=contain, avoid=avoid)
-    tuned = 0.6 if auto_k else 0
-    with progress.stage(0, tuned):
-        chosen = replace(chosen, k=trade_off(log, seed).best) if auto_k else chosen
-    with progress.stage(tuned, (tuned + 1) / 2):
-        # Renamed before learning, so that no real name can come through any column.
-        source = without_resource_names(log) if rename_resources else log
-        generator = chosen.fit(source)
-    with progress.stage((tuned + 1) / 2, 1):
-        made = generator.sample(cases, seed=seed, backend=backend, first_arrival=first_arrival)
-    progress.resolve(cases=cases, k=chosen.k, first_arrival=made.span and made.span[0].isoformat())
+    backend = backend_for(device, log, cases, method)
+    with progress.stage(0, 0.7):
+        fitted = fit_generator.function(
+            log,
+            method=method,
+            period=period,
+            rename_resources=rename_resources,
+            contain=contain,
+            avoid=avoid,
+            k=k,
+            auto_k=auto_k,
+            time_budget=time_budget,
+            seed=seed,
+            device=backend.device,
+        )
+    with progress.stage(0.7, 1):
+        return _sampled(fitted, cases, first_arrival, seed, backend)
+
+
+def _sampled(
+    fitted: "FittedGenerator",
+    cases: int,
+    first_arrival: datetime | None,
+    seed: int,
+    backend: Backend,
+) -> "EventLog":
+    made = fitted.model.sample(cases, seed=seed, backend=backend, first_arrival=first_arrival)
+    progress.resolve(cases=cases, first_arrival=made.span and made.span[0].isoformat())
     return made
 
 
-@action("Score against a real log", group="Generate", result_name="Scores")
+@action(
+    "Learn a generator to keep",
+    group="Generate",
+    result_name="Generator",
+    preview=_column_plan,
+    needs_output=True,
+)
+def fit_generator(
+    log: "EventLog",
+    *,
+    method: MethodName = "adaptive",
+    period: Period = "future",
+    rename_resources: RenameResources = False,
+    contain: Contain = (),
+    avoid: Avoid = (),
+    k: HistoryLength = 3,
+    auto_k: AutoK = False,
+    time_budget: TimeBudget = 240.0,
+    seed: Seed = 0,
+    device: DeviceChoice = "auto",
+) -> "FittedGenerator":
+    """Learn once, and generate from the result as often as you like. It is saved with the project,
+    and holds much of the real log."""
+    from caseway.evaluation.protocol import trade_off
+    from caseway.generation.column_plan import without_resource_names
+    from caseway.generation.methods import Method
+    from caseway.model.fitted_generator import FittedGenerator
+
+    chosen = Method(
+        name=method,
+        period=period,
+        k=0 if auto_k else k,
+        contain=contain,
+        avoid=avoid,
+        seed=seed,
+        seconds=time_budget,
+        device=backend_for(device, log, 0, method).device,
+    )
+    tuned = 0.6 if auto_k else 0
+    with progress.stage(0, tuned):
+        chosen = replace(chosen, k=trade_off(log, seed).best) if auto_k else chosen
+    progress.resolve(k=chosen.k)
+    with progress.stage(tuned, 1):
+        # Renamed before learning, so that no real name can come through any column.
+        source = without_resource_names(log) if rename_resources else log
+        return FittedGenerator(method, chosen.fit(source), log.n_cases, log.n_events)
+
+
+@action("Generate a log from it", group="Generate", result_name="Synthetic log")
+def sample_generator(
+    generator: "FittedGenerator | Project",  # type: ignore[name-defined]  # noqa: F821
+    *,
+    cases: Cases = None,
+    first_arrival: FirstArrival = None,
+    seed: Seed = 0,
+    device: DeviceChoice = "auto",
+) -> "EventLog":
+    """Play out new cases from a kept generator, or a project's newest, without learning again."""
+    held = [item.artifact for item in getattr(generator, "items", ())] or [generator]
+    fitted = next((each for each in reversed(held) if "FittedGenerator" in each.kinds()), None)
+    if fitted is None:
+        raise CasewayError("The project holds no generator. Make one with fit-generator.")
+    cases = cases or fitted.n_cases
+    return _sampled(fitted, cases, first_arrival, seed, backend_for(device, fitted, cases))
+
+
+@action("Score against a real log", group="Score", result_name="Scores")
 def compare(
     real: "EventLog",
     synthetic: "EventLog",
@@ -181,7 +286,7 @@ def compare(
     return compare_logs(real, synthetic, learned_from, whole=whole, cut=cut, seed=seed)
 
 
-@action("Test the generator on this log", group="Generate", result_name="Generator test")
+@action("Test a generator on this log", group="Score", result_name="Generator test")
 def evaluate(
     log: "EventLog",
     *,
@@ -191,6 +296,7 @@ def evaluate(
     test_share: TestShare = 0.2,
     k: HistoryLength = 3,
     auto_k: AutoK = False,
+    time_budget: TimeBudget = 240.0,
     seed: Seed = 0,
     device: DeviceChoice = "auto",
 ) -> "Comparison":
@@ -201,8 +307,15 @@ def evaluate(
     from caseway.generation.methods import Method
 
     learning, test = split_by_time(log, test_share)
-    backend = backend_for(device, log, test.n_cases)
-    chosen, balance = Method(name=method, period=period, k=0 if auto_k else k), None
+    backend, balance = backend_for(device, log, test.n_cases, method), None
+    chosen = Method(
+        name=method,
+        period=period,
+        k=0 if auto_k else k,
+        seed=seed,
+        seconds=time_budget,
+        device=backend.device,
+    )
     if method == "transition-system" and (auto_k or learning.n_cases > 1):
         with progress.stage(0, 0.2):
             balance = trade_off(learning, seed)
@@ -215,9 +328,44 @@ def evaluate(
     return replace(scored, trade_off=balance)
 
 
-@action("Choose the history length k", group="Generate", result_name="Choice of k")
+@action("Choose the history length k", group="Score", result_name="Choice of k")
 def choose_k(log: "EventLog", *, seed: Seed = 0) -> "TradeOff":
     """See how likeness and variety trade off as the transition system looks further back."""
     from caseway.evaluation.protocol import trade_off
 
     return trade_off(log, seed)
+
+
+@action("Rank the generators", group="Score", result_name="Leaderboard")
+def leaderboard(
+    log: "EventLog",
+    *,
+    method: Annotated[
+        tuple[Methods, ...], Param("A generator to enter.", label="Generators")
+    ] = get_args(Methods),
+    purpose: Annotated[
+        Literal["all-round", "paths", "timing", "resources", "prediction", "variety", "speed"],
+        Param("What the recommendation is for."),
+    ] = "all-round",
+    runs: Annotated[int, Param("How many logs each generates.", min=1, max=100)] = 10,
+    test_share: TestShare = 0.2,
+    time_budget: Annotated[
+        float,
+        Param("The longest that each network may learn.", min=1, unit="seconds", advanced=True),
+    ] = 240.0,
+    seed: Seed = 0,
+    device: DeviceChoice = "auto",
+) -> "Leaderboard":
+    """Put the generators through one test on this log, beside plain replay, and get the best for
+    your purpose. Results appear as they arrive."""
+    from caseway.evaluation.leaderboard import rank
+    from caseway.evaluation.sampling import split_by_time
+    from caseway.generation.methods import Method
+
+    learning, test = split_by_time(log, test_share)
+    backend = backend_for(device, log, test.n_cases, next((m for m in method if m in NEURAL), ""))
+    entrants = [
+        Method(name=name, seed=seed, seconds=time_budget, device=backend.device)
+        for name in dict.fromkeys(method)
+    ]
+    return rank(learning, test, entrants, purpose, runs, seed, backend)

@@ -18,6 +18,12 @@ FORMATS = (
         writer="caseway.workspace.storage.archive:write_project",
     ),
     Format(
+        name="Caseway project",
+        suffixes=(SUFFIX,),
+        kind="FittedGenerator",
+        writer="caseway.workspace.storage.archive:write_alone",
+    ),
+    Format(
         name="Report",
         suffixes=(".html", ".pdf"),
         kind="Project",

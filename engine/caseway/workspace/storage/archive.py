@@ -16,7 +16,7 @@ from caseway import formats, progress
 from caseway.errors import CasewayError
 from caseway.model.artifact import Artifact
 from caseway.workspace.pins import Pin
-from caseway.workspace.project import NotStored, Project
+from caseway.workspace.project import NotStored, Project, as_project
 from caseway.workspace.recipe import Recipe
 from caseway.workspace.storage import classes
 from caseway.workspace.storage.encoding import Decoder, Encoder, Unstorable
@@ -51,6 +51,11 @@ def write_project(project: Project, path: Path) -> None:
             "objects": encoder.objects,
         }
         archive.writestr(MANIFEST, json.dumps(manifest, allow_nan=False), zipfile.ZIP_DEFLATED)
+
+
+def write_alone(artifact: Any, path: Path) -> None:
+    """For an artifact that has no format of its own: a project that holds only it."""
+    write_project(as_project(artifact, {}), path)
 
 
 def read_project(path: Path, _options: object = None) -> Project:

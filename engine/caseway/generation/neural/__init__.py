@@ -1,0 +1,1 @@
+"""The generators that learn with LSTMs. Only `networks` and `training` import torch."""

@@ -1,0 +1,1 @@
+"""The generators that discover a simulation model."""

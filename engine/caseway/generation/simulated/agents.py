@@ -1,0 +1,102 @@
+"""AgentSimulator: each resource is an agent, and decides what comes next and who does it."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from caseway import progress
+from caseway.compute import Backend
+from caseway.generation.adaptive.generator import Adaptive
+from caseway.generation.adaptive.plans import Plan
+from caseway.generation.adaptive.waits import FOLLOWS
+from caseway.generation.contexts import Contexts
+from caseway.generation.recombined import Draft, Recombined
+from caseway.generation.simulated.fitted_times import FittedTimes
+from caseway.generation.walk import PATIENCE, check_size
+from caseway.model import segments, sequences
+from caseway.model.event_log import EventLog
+
+_END = -1
+_OWN_SPEED_FROM = 10
+_MEMORY = 2
+
+
+@dataclass(frozen=True, eq=False)
+class Agents(Recombined):
+    """A hand-over is one that the same agent really made, after the same last activities."""
+
+    agent: np.ndarray
+    """Per real event."""
+    handovers: Contexts
+    """From an activity, its agent and the activities before it, to a real next event."""
+    following: np.ndarray
+    skill: np.ndarray
+    """Per real event, its pair of agent and activity, or the activity if that pair is rare."""
+    durations: FittedTimes
+    delays: FittedTimes
+
+    @classmethod
+    def fit(cls, log: EventLog, base: Adaptive) -> "Agents":
+        observed, edge, agent = (
+            base.planner.observed,
+            len(log.activities),
+            log.resource.astype(np.int64),
+        )
+        following = np.arange(1, log.n_events + 1)
+        following[log.case_offsets[1:] - 1] = _END
+        activity = log.activity.astype(np.int64)
+        clues = [agent + 1, *sequences.earlier(activity, log.case_offsets, _MEMORY, edge)]
+        handovers = Contexts.fit(
+            activity, edge, clues, max(edge, len(log.resources)) + 1, following
+        )
+        pair = sequences.numbered_pairs(activity, agent)
+        is_practised = np.bincount(pair)[pair] >= _OWN_SPEED_FROM
+        skill = sequences.numbered(np.where(is_practised, edge + pair, activity))[0]
+        follows = segments.positions(log.case_offsets) > 0
+        durations = FittedTimes.fit(observed.duration, skill, int(skill.max()) + 1)
+        delays = FittedTimes.fit(observed.delay[follows], activity[follows], edge)
+        return cls(base, agent, handovers, following, skill, durations, delays)
+
+    def draft(self, cases: int, backend: Backend, random: np.random.Generator) -> Draft:
+        donor = self.base.donors(cases, random)
+        offsets, like = self._walk(self.base.case_offsets[donor], backend, random)
+        activity = self.base.activity[like].astype(np.int64)
+        delay, duration = (
+            self.delays.sample(activity, random),
+            self.durations.sample(self.skill[like], random),
+        )
+        plan = Plan(offsets, activity, delay, np.full(len(like), FOLLOWS), duration)
+        return Draft(plan, donor, assigned=self.agent[like])
+
+    def _walk(
+        self, first: np.ndarray, backend: Backend, random: np.random.Generator
+    ) -> tuple[np.ndarray, np.ndarray]:
+        """The offsets of new cases, and for each step the real event that it is like."""
+        put, handovers = backend.put, self.handovers.on(backend)
+        activity, agent, following = (
+            put(self.base.activity.astype(np.int64)),
+            put(self.agent),
+            put(self.following),
+        )
+        walking, like = put(np.arange(len(first))), put(first)
+        earlier = [put(np.full(len(first), len(self.base.activities)))] * _MEMORY
+        rounds, total = [], 0
+        while walking.shape[0]:
+            progress.report(1 - walking.shape[0] / len(first))
+            rounds.append((walking, like))
+            total += walking.shape[0]
+            check_size(total, len(first))
+            if len(rounds) < PATIENCE * self.base.planner.longest_case:
+                onward = handovers.draw(
+                    activity[like], [agent[like] + 1, *earlier], backend, random
+                )
+            else:
+                onward = following[like]
+            goes_on = onward != _END
+            earlier = [each[goes_on] for each in (activity[like], *earlier[:-1])]
+            walking, like = walking[goes_on], onward[goes_on]
+        case, events = (
+            backend.fetch(backend.xp.concat(part)) for part in zip(*rounds, strict=True)
+        )
+        order, offsets = sequences.grouped(case)
+        return offsets, events[order]

@@ -1,0 +1,32 @@
+"""Durations and outside delays as fitted distributions, one for each kind of step."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from caseway.generation.distributions import Distribution, best_fit
+from caseway.model import sequences
+
+
+@dataclass(frozen=True, eq=False)
+class FittedTimes:
+    """A time is zero with the observed probability, and else from the best of seven families."""
+
+    zero_share: np.ndarray
+    distributions: tuple[Distribution, ...]
+
+    @classmethod
+    def fit(cls, times: np.ndarray, kind: np.ndarray, n_kinds: int) -> "FittedTimes":
+        order = sequences.grouped(kind)[0]
+        groups = np.split(times[order], np.cumsum(np.bincount(kind, minlength=n_kinds))[:-1])
+        zero_share = np.array([(each == 0).mean() if len(each) else 1 for each in groups])
+        return cls(zero_share, tuple(best_fit(each[each > 0]) for each in groups))
+
+    def sample(self, kind: np.ndarray, random: np.random.Generator) -> np.ndarray:
+        times = np.zeros(len(kind), np.int64)
+        order, first = sequences.grouped(kind)
+        for distribution, rows in zip(
+            self.distributions, np.split(order, first[1:-1]), strict=False
+        ):
+            times[rows] = distribution.sample(len(rows), random)
+        return times * (random.random(len(kind)) >= self.zero_share[kind])

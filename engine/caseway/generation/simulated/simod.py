@@ -1,0 +1,109 @@
+"""SIMOD: a discovered simulation model, with a search over its settings."""
+
+from dataclasses import dataclass, replace
+from datetime import datetime
+
+import numpy as np
+
+from caseway import progress
+from caseway.compute import Backend
+from caseway.errors import CasewayError
+from caseway.evaluation.measures import DISTANCES
+from caseway.evaluation.sampling import cut_at_end_of, sample_cases, split_by_time
+from caseway.generation.adaptive.generator import Adaptive
+from caseway.generation.adaptive.plans import Plan
+from caseway.generation.adaptive.waits import FOLLOWS
+from caseway.generation.recombined import Draft, Recombined
+from caseway.generation.simulated.fitted_times import FittedTimes
+from caseway.generation.simulated.stochastic_net import StochasticNet
+from caseway.generation.simulated.update_rules import UpdateRule, find_rules, updated
+from caseway.generation.time_frame import arrival_events
+from caseway.model import segments
+from caseway.model.event_log import EventLog
+
+_NOISES = (0.2, 0.0, 0.1, 0.4, 0.7)
+_DELAY_FACTORS = (1.0, 0.0, 0.5, 0.75, 1.25)
+_VALIDATION_SHARE = 0.2
+_TRIAL_CASES = 500
+_FEWEST_TO_SEARCH = 20
+
+
+def best_net(log: EventLog, seed: int) -> StochasticNet:
+    """The net of the noise threshold whose paths come closest to the log's last fifth."""
+    if log.n_cases < _FEWEST_TO_SEARCH:
+        return StochasticNet.fit(log, _NOISES[0], log.activities)
+    learning, validation = split_by_time(log, _VALIDATION_SHARE)
+    validation, errors = sample_cases(validation, _TRIAL_CASES, seed), {}
+    for index, noise in enumerate(_NOISES):
+        done = index / len(_NOISES)
+        with progress.stage(done, done, f"Trying a noise threshold of {noise}"):
+            try:
+                net = StochasticNet.fit(learning, noise, log.activities)
+            except CasewayError:
+                # A net too loose to align with is no candidate. If none is, the refusal follows.
+                continue
+            errors[noise] = _path_error(
+                net, validation, log.activities, np.random.default_rng(seed)
+            )
+    noise = min(errors, key=errors.__getitem__, default=_NOISES[-1])
+    progress.resolve(noise=noise)
+    with progress.stage(1, 1):
+        return StochasticNet.fit(log, noise, log.activities)
+
+
+def _path_error(
+    net: StochasticNet, real: EventLog, activities: tuple[str, ...], random: np.random.Generator
+) -> float:
+    offsets, activity = net.paths(real.n_cases, random)
+    made = EventLog.build(
+        case=segments.owners(offsets),
+        case_ids=real.case_ids,
+        activity=activity,
+        activities=activities,
+    )
+    return sum(DISTANCES[key](real, made) or 0 for key in ("cfld", "ngram2", "ngram3"))
+
+
+@dataclass(frozen=True, eq=False)
+class Simod(Recombined):
+    net: StochasticNet
+    delays: FittedTimes
+    durations: FittedTimes
+    delay_factor: float
+    rules: tuple[UpdateRule, ...]
+
+    @classmethod
+    def fit(cls, log: EventLog, base: Adaptive, seed: int) -> "Simod":
+        with progress.stage(0, 0.8):
+            net = best_net(log, seed)
+        observed, n_activities = base.planner.observed, len(log.activities)
+        follows = segments.positions(log.case_offsets) > 0
+        delays = FittedTimes.fit(observed.delay[follows], log.activity[follows], n_activities)
+        durations = FittedTimes.fit(observed.duration, log.activity, n_activities)
+        model = cls(base, net, delays, durations, 1.0, find_rules(log))
+        if log.n_cases < _FEWEST_TO_SEARCH or not log.span:
+            return model
+        real = sample_cases(log, _TRIAL_CASES, seed)
+        candidates = [replace(model, delay_factor=factor) for factor in _DELAY_FACTORS]
+        with progress.stage(0.9, 0.9, "Trying the delays"):
+            return min(candidates, key=lambda each: each._time_error(real, log, seed))
+
+    def _time_error(self, real: EventLog, log: EventLog, seed: int) -> float:
+        if not real.span:
+            return 0
+        arrivals = np.sort(real.local_start[arrival_events(real, real.timed)])
+        made = self.base.log_of(self.run(arrivals, Backend.on("cpu"), np.random.default_rng(seed)))
+        return DISTANCES["ctd"](real, cut_at_end_of(log, made)) or 0
+
+    def draft(self, cases: int, backend: Backend, random: np.random.Generator) -> Draft:
+        offsets, activity = self.net.paths(cases, random)
+        delay = (self.delays.sample(activity, random) * self.delay_factor).astype(np.int64)
+        duration = self.durations.sample(activity, random)
+        return Draft(Plan(offsets, activity, delay, np.full(len(activity), FOLLOWS), duration))
+
+    def sample(
+        self, cases: int, *, seed: int, backend: Backend, first_arrival: datetime | None = None
+    ) -> EventLog:
+        log = super().sample(cases, seed=seed, backend=backend, first_arrival=first_arrival)
+        with progress.stage(1, 1):
+            return updated(log, self.rules)

@@ -1,0 +1,64 @@
+"""A discovered process model with branching probabilities."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from caseway import progress
+from caseway.discovery.miners import discover_net
+from caseway.evaluation.sampling import sample_cases
+from caseway.generation.play_out import firing_orders
+from caseway.model import columns, segments, sequences
+from caseway.model.event_log import EventLog
+from caseway.model.petri_net import PetriNet
+
+_MOST_CASES = 2000
+_ALIGNMENT_BUDGET = 10_000_000
+_SMALLEST_ODDS = 1e-4
+
+
+@dataclass(frozen=True, eq=False)
+class StochasticNet:
+    net: PetriNet
+    odds: np.ndarray
+    activity: np.ndarray
+    """Per transition, the log's code of its label."""
+    max_steps: int
+
+    @classmethod
+    def fit(cls, log: EventLog, noise: float, activities: tuple[str, ...]) -> "StochasticNet":
+        """Each transition's odds are the share of its chances that it took in the aligned log."""
+        from caseway.conformance.checks import align
+
+        log = sample_cases(log, _MOST_CASES, seed=0)
+        net = discover_net(log, "inductive", noise, 0)
+        with progress.monitored(progress.QuietMonitor()):
+            aligned = align(log, net, _ALIGNMENT_BUDGET, precision=False)
+        is_firing = aligned.move_transition >= 0
+        variant, fired = (
+            segments.owners(aligned.move_offsets)[is_firing],
+            aligned.move_transition[is_firing],
+        )
+        taken, put = net.matrices()
+        change = (put - taken)[fired]
+        totals = np.cumsum(change, axis=0) - change
+        before = net.initial + totals - totals[np.searchsorted(variant, variant)]
+        cases = log.variants.counts[variant]
+        chances = np.array(
+            [cases @ (before[:, needs > 0] >= needs[needs > 0]).all(axis=1) for needs in taken]
+        )
+        odds = np.bincount(fired, cases, len(taken)) / np.maximum(chances, 1)
+        labels = [label or "" for label in net.labels]
+        activity = columns.translate(np.arange(len(labels)), labels, activities)
+        return cls(
+            net,
+            np.maximum(odds, _SMALLEST_ODDS),
+            activity,
+            2 * int(np.bincount(variant).max()) + 10,
+        )
+
+    def paths(self, cases: int, random: np.random.Generator) -> tuple[np.ndarray, np.ndarray]:
+        """The offsets and the activities of new cases."""
+        case, transition = firing_orders(self.net, self.odds, cases, random, self.max_steps)
+        order, offsets = sequences.grouped(case)
+        return offsets, self.activity[transition[order]].astype(np.int64)
