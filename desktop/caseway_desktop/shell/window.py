@@ -170,12 +170,18 @@ class MainWindow(QMainWindow):
         }
 
     def restore_project_layout(self, layout: Mapping[str, Any]) -> None:
+        def arrange_docks() -> None:
+            if bytes(self.views.layout_state().data()) != layout["docks"]:
+                self.views.restore_layout(QByteArray(layout["docks"]))
+                self.views.raise_view(layout["front"])
+
         if layout:
             self.views.restore_view_settings(layout["settings"])
             if all(layout["panels"]):
                 self._bench.setSizes(list(layout["panels"]))
-            self.views.restore_layout(QByteArray(layout["docks"]))
             self.views.raise_view(layout["front"])
+            # It is slow enough to need a turn of the event loop to itself.
+            QTimer.singleShot(0, self, arrange_docks)
 
     def dragEnterEvent(self, event: QDragEnterEvent) -> None:
         if any(url.isLocalFile() for url in event.mimeData().urls()):
