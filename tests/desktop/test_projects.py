@@ -225,3 +225,16 @@ def test_replacing_a_source_and_sharing(bench, tmp_path, monkeypatch, save_as):
     path = save_as(tmp_path / "shared.caseway")
     command(bench, "Export for sharing…")
     assert caseway.read(path)["Log 1"].case_ids.to_pylist() == ["Case 1", "Case 2"]
+
+
+def test_an_unclear_new_source_is_asked_about(bench, tmp_path, monkeypatch):
+    bench.drop(export(tmp_path / "may.csv", {"c1": "abc"}))
+    (new := tmp_path / "june.csv").write_text("case,activity,time\nc1,a,02/03/2024 09:00")
+    monkeypatch.setattr(QFileDialog, "getOpenFileName", lambda *_: (str(new), ""))
+    command(bench, "Replace source…")
+    press(bench, "Day first")
+    assert (bench.workspace.current.name, bench.workspace.current.artifact.span[0].month) == (
+        "may",
+        3,
+    )
+    bench.failures.clear()

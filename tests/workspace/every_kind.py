@@ -66,6 +66,8 @@ class Samples:
                 return {"arrival_factor": 1.5}
             case "random_nets":
                 return {"count": 12, "families": 2, "activities": 6}
+            case "similar_cases":
+                return {"like": ids[0]}
             case "similar_nets":
                 return {"to": given.names[0].as_py()}
             case "similar_tasks":

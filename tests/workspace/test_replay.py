@@ -80,3 +80,9 @@ def test_a_pinned_log_is_not_changed_by_a_later_filter(project):
     pinned = workspace.items[2]
     assert workspace.revise(2, pinned).id != 2
     assert workspace.items[2] is pinned
+
+
+def test_import_options_apply_to_the_new_source(project, tmp_path):
+    new = export(tmp_path / "june.csv", {"c1": "abc", "c3": "abc"})
+    found = caseway.replay(project, source=new, timezone="Europe/Rome")
+    assert found["may"].summary()["first"] == "2024-01-01T09:00:00+01:00"

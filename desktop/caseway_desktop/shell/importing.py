@@ -20,14 +20,14 @@ Buttons = list[tuple[str, Callable[[], object]]]
 
 
 def open_paths(parent: QWidget, session: Session, paths: Sequence[Path]) -> None:
-    importer = _Importer(parent, session)
+    importer = Importer(parent, session)
     for path in paths:
         importer.read(path, {})
 
 
 def open_with_settings(parent: QWidget, session: Session) -> None:
     if chosen := QFileDialog.getOpenFileName(parent, "Open an event log")[0]:
-        _Importer(parent, session).ask(Path(chosen), {})
+        Importer(parent, session).ask(Path(chosen), {})
 
 
 def has_settings(item: Item | None) -> bool:
@@ -39,10 +39,10 @@ def change_settings(parent: QWidget, session: Session, item: Item | None = None)
     item = item or session.workspace.current
     assert item
     options = dict(item.recipe.parameters)
-    _Importer(parent, session).ask(options.pop("path"), options)
+    Importer(parent, session).ask(options.pop("path"), options)
 
 
-class _Importer:
+class Importer:
     """The files of one drop."""
 
     def __init__(self, parent: QWidget, session: Session) -> None:
@@ -131,7 +131,7 @@ class _Importer:
             (log.recipe.parameters for log in self._logs), key=lambda p: p["path"]
         )
         options = {**first, "append": (*first["append"], *(other["path"] for other in others))}
-        _Importer(self._parent, self._session).read(options.pop("path"), options)
+        Importer(self._parent, self._session).read(options.pop("path"), options)
 
 
 def _columns_of(item: Item) -> frozenset[str]:

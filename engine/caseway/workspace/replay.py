@@ -15,7 +15,7 @@ from caseway.model.event_log import EventLog
 from caseway.wording import counted
 from caseway.workspace.filter_stack import Stage, is_filtered, outcome_of, run_stack
 from caseway.workspace.pins import Pin, texts_in
-from caseway.workspace.project import Project
+from caseway.workspace.project import Project, as_project
 from caseway.workspace.recipe import READ, Outcome, Recipe
 from caseway.workspace.workspace import Item, Workspace
 
@@ -65,13 +65,25 @@ class Replay:
         return replace(pin, item=new.id, flag=" ".join(reasons) or pin.flag)
 
 
-def replayed(items: Sequence[Item], sources: Mapping[int, Path]) -> Replay:
-    """Read each source's new file with its old import settings, and follow the recipes."""
+@dataclass(frozen=True, eq=False, repr=False)
+class Replayable(Project):
+    options: Mapping[str, Any] = field(default_factory=dict)
+    """Import options for the new source, which win over the old ones."""
+
+
+def replayable(source: Any, options: Mapping[str, Any]) -> Replayable:
+    return Replayable(**vars(as_project(source, {})), options=options)
+
+
+def replayed(
+    items: Sequence[Item], sources: Mapping[int, Path], options: Mapping[str, Any]
+) -> Replay:
+    """Read each source's new file with its old settings and `options`, and follow the recipes."""
     replay, present = Replay(), {item.id: item for item in items}
     for place, item in enumerate(items):
         with progress.stage(place / len(items), (place + 1) / len(items), item.name):
             if item.id in sources:
-                replay.outcomes[item.id] = _read_again(item, sources[item.id])
+                replay.outcomes[item.id] = _read_again(item, sources[item.id], options)
             elif lost := [n for n in item.recipe.inputs if n in replay.failures]:
                 replay.failures[item.id] = f"It needs “{present[lost[0]].name}”."
             elif replay.outcomes.keys() & item.recipe.inputs:
@@ -79,12 +91,13 @@ def replayed(items: Sequence[Item], sources: Mapping[int, Path]) -> Replay:
     return replay
 
 
-def replay_project(project: Project, source: Path | None, name: str | None) -> Project:
+def replay_project(project: Replayable, source: Path | None, name: str | None) -> Project:
     workspace = project.restore()
-    flags = replayed(project.items, _sources(project, source, name)).apply(workspace)
+    flags = replayed(project.items, _sources(project, source, name), project.options).apply(
+        workspace
+    )
     for flag in flags:
         progress.warn(flag)
-    # The views' settings and the layout go on as they were.
     return Project.of(workspace, project.layout)
 
 
@@ -107,9 +120,9 @@ def _sources(project: Project, path: Path | None, name: str | None) -> dict[int,
     raise CasewayError(f"Say which source to replace with --replace. The project has {listed}.")
 
 
-def _read_again(item: Item, path: Path) -> Outcome:
+def _read_again(item: Item, path: Path, changed: Mapping[str, Any]) -> Outcome:
     options = {name: value for name, value in item.recipe.parameters.items() if name != "path"}
-    outcome = Recipe.reading(path, options).follow(())
+    outcome = Recipe.reading(path, {**options, **changed}).follow(())
     if outcome.artifact.kind != item.artifact.kind:
         raise CasewayError(
             f"{path.name} cannot replace “{item.name}”: it is of the kind "

@@ -4,10 +4,12 @@ The workspace lies above the actions, so it is reached by name, and only when on
 """
 
 import pkgutil
+from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 from typing import Annotated, Any
 
-from caseway.actions import Param, action
+from caseway.actions import Action, Param, action
 from caseway.model.artifact import Artifact
 
 
@@ -15,19 +17,12 @@ def _call(name: str, *arguments: Any) -> Any:
     return pkgutil.resolve_name(f"caseway.workspace.{name}")(*arguments)
 
 
-def _as_project(source: Any, options: Any) -> Artifact:
-    return _call("project:as_project", source, options)
+def _on_projects(title: str, opener: str = "project:as_project") -> Callable[..., Action]:
+    opening = partial(_call, opener)
+    return action(title, group="Projects", in_window=False, needs_output=True, opener=opening)
 
 
-_ON_PROJECTS: dict[str, Any] = {
-    "group": "Projects",
-    "in_window": False,
-    "needs_output": True,
-    "opener": _as_project,
-}
-
-
-@action("Write a report", **_ON_PROJECTS)
+@_on_projects("Write a report")
 def report(
     file: Artifact,
     *,
@@ -37,7 +32,7 @@ def report(
     return _call("project:titled", file, title)
 
 
-@action("Replace a source and recompute", **_ON_PROJECTS)
+@_on_projects("Replace a source and recompute", "replay:replayable")
 def replay(
     project: Artifact,
     *,
@@ -52,7 +47,7 @@ def replay(
     return _call("replay:replay_project", project, source, replace)
 
 
-@action("Export for sharing", **_ON_PROJECTS)
+@_on_projects("Export for sharing")
 def share(
     project: Artifact,
     *,
