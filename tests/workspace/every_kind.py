@@ -13,6 +13,7 @@ _SAMPLES = {
     "NetEmbedding": "embed_nets",
     "DecisionModel": "mine_decisions",
 }
+_INPUTS = {"match_net": ("random_nets", "random_net"), "benchmark_encoders": ("inject_anomalies",)}
 _SMALL = {"cases": 40, "books": 40, "orders": 20, "runs": 2, "steps": 50}
 
 
@@ -24,8 +25,7 @@ class Samples:
         if name not in self._made:
             action = all_actions()[name]
             inputs = [self._input(wanted.kinds) for wanted in action.inputs]
-            if name == "match_net":
-                inputs = [self.result("random_nets"), self.result("random_net")]
+            inputs = [*map(self.result, _INPUTS.get(name, ()))] or inputs
             small = {
                 p.name: _SMALL[p.name]
                 for p in action.parameters
@@ -62,10 +62,14 @@ class Samples:
                 return {"activity_name": first}
             case "leaderboard":
                 return {"method": ["agents"]}
+            case "inject_anomalies":
+                return {"share": 0.4}
             case "what_if":
                 return {"arrival_factor": 1.5}
             case "random_nets":
                 return {"count": 12, "families": 2, "activities": 6}
+            case "benchmark_encoders":
+                return {"method": "multi-perspective", "splits": 2}
             case "similar_cases":
                 return {"like": ids[0]}
             case "similar_nets":
