@@ -2,7 +2,9 @@
 
 import numpy as np
 
+from caseway import progress, wording
 from caseway.errors import CasewayError
+from caseway.exploration.overview import outlying_events
 from caseway.model.event_log import EventLog
 from caseway.model.times import NO_TIME
 
@@ -21,6 +23,16 @@ def split_by_time(log: EventLog, test_share: float) -> tuple[EventLog, EventLog]
     is_early = np.zeros(log.n_cases, bool)
     is_early[np.argsort(log.case_start, kind="stable")[:learning]] = True
     return log.keep_cases(is_early), log.keep_cases(~is_early)
+
+
+def split_for_testing(log: EventLog, test_share: float) -> tuple[EventLog, EventLog]:
+    """As `split_by_time`, less the cases with a date such as 9999, which would decide any score."""
+    is_odd = log.cases_with(outlying_events(log))
+    if is_odd.any() and (~is_odd).sum() > max(is_odd.sum(), 1):
+        left_out = wording.counted(int(is_odd.sum()), "case")
+        progress.warn(f"The test leaves out {left_out} with dates far from all others.")
+        log = log.keep_cases(~is_odd)
+    return split_by_time(log, test_share)
 
 
 def cut_at_end_of(real: EventLog, synthetic: EventLog) -> EventLog:

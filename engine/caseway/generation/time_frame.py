@@ -51,6 +51,8 @@ class TimeFrame:
         """Local arrival times from the gap before each. A `first` without an offset is local."""
         if first is None:
             origin, least = self.last_arrival, self.resolution
+        elif first.year == 1:
+            raise CasewayError("The first arrival (--first-arrival) must be after the year 1.")
         else:
             origin = from_datetime(first)[0] + (self.offset * MINUTE if first.tzinfo else 0)
             gaps, least = np.append(0, gaps[1:]), 0

@@ -44,6 +44,13 @@ def what_if(
             changes.append(outcome[1])
     if not changes:
         raise CasewayError("Change something: the arrivals, a role, a duration or a branch.")
+    if not model.planner.observed.duration.any() and (
+        scenario.extra_people or scenario.arrival_factor != 1
+    ):
+        progress.warn(
+            "The log has one time per event, so it shows no workload: neither headcount nor "
+            "the arrival rate can change its queues."
+        )
     results: list[list[dict[tuple[str, str], float]]] = [[], []]
     for index, run_seed in enumerate(seeds(seed, runs)):
         with progress.stage(index / runs, index / runs, f"Run {index + 1} of {runs}"):
@@ -104,8 +111,9 @@ def _headcount(model: Adaptive, scenario: Scenario) -> Change:
     else:
         people[members[extra:]] = 0
     habits = model.habits.covering(people > 0, members[0])
-    text = f"The role that does {scenario.role_of} has {people[members].sum()} people"
-    text += f", not {len(members)}"
+    headcount = people[members].sum()
+    text = f"The role that does {scenario.role_of} has {headcount} "
+    text += f"{'person' if headcount == 1 else 'people'}, not {len(members)}"
     return replace(model, staffing=replace(model.staffing, people=people), habits=habits), text
 
 

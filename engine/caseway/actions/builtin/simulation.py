@@ -125,11 +125,11 @@ def predict_durations(
 ) -> "Usefulness":
     """See whether a predictor of case durations learns as well from a synthetic log as from the
     real one."""
-    from caseway.evaluation.sampling import split_by_time
+    from caseway.evaluation.sampling import split_for_testing
     from caseway.evaluation.usefulness import cycle_time_errors
     from caseway.generation.methods import Method
 
-    training, test = split_by_time(log, test_share)
+    training, test = split_for_testing(log, test_share)
     backend = backend_for(device, log, log.n_cases, method)
     with progress.stage(0, 0.2):
         generator = Method(name=method, period="whole-log", seed=seed, device=backend.device).fit(
@@ -153,8 +153,10 @@ def predict_rare_activity(
 ) -> "Usefulness":
     """See whether synthetic cases help to foresee a rare activity, against no balancing, class
     weights and SMOTE."""
-    from caseway.evaluation.sampling import split_by_time
+    from caseway.evaluation.sampling import split_for_testing
     from caseway.evaluation.usefulness import rare_activity_scores
 
     backend = backend_for(device, log, log.n_cases)
-    return rare_activity_scores(*split_by_time(log, test_share), activity_name, runs, seed, backend)
+    return rare_activity_scores(
+        *split_for_testing(log, test_share), activity_name, runs, seed, backend
+    )

@@ -303,10 +303,10 @@ def evaluate(
     """Learn from the earlier cases, generate the later period several times, and score each
     result against what really happened."""
     from caseway.evaluation.protocol import score_generator, trade_off
-    from caseway.evaluation.sampling import split_by_time
+    from caseway.evaluation.sampling import split_for_testing
     from caseway.generation.methods import Method
 
-    learning, test = split_by_time(log, test_share)
+    learning, test = split_for_testing(log, test_share)
     backend, balance = backend_for(device, log, test.n_cases, method), None
     chosen = Method(
         name=method,
@@ -359,10 +359,10 @@ def leaderboard(
     """Put the generators through one test on this log, beside plain replay, and get the best for
     your purpose. Results appear as they arrive."""
     from caseway.evaluation.leaderboard import rank
-    from caseway.evaluation.sampling import split_by_time
+    from caseway.evaluation.sampling import split_for_testing
     from caseway.generation.methods import Method
 
-    learning, test = split_by_time(log, test_share)
+    learning, test = split_for_testing(log, test_share)
     backend = backend_for(device, log, test.n_cases, next((m for m in method if m in NEURAL), ""))
     entrants = [
         Method(name=name, seed=seed, seconds=time_budget, device=backend.device)
