@@ -399,3 +399,8 @@ def test_ids_guarded_against_spreadsheets_lose_the_guard(read):
 def test_whole_rows_in_one_cell_are_named_as_the_cause(read):
     with pytest.raises(CasewayError, match="whole row in one cell"):
         read("".join(f'"{line}"\n' for line in CLEAN.splitlines()))
+
+
+def test_a_compact_time_of_day_joins_its_date(read):
+    log = read("Case;Activity;Date;Time\n1;a;20240304;091500\n1;b;20240305;093000\n")
+    assert log.span[0].isoformat() == "2024-03-04T09:15:00+00:00"

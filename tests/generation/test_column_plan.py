@@ -206,3 +206,12 @@ def test_rare_text_in_the_lifecycle_is_replaced(method):
     log = replace(office(), lifecycle=codes, lifecycles=("complete", "on hold", "secret note"))
     made = caseway.generate(log, method=method, cases=2000)
     assert made.lifecycles == ("complete", "on hold", "synthetic-3")
+
+
+def test_numbers_that_refer_to_cases_are_replaced_and_scored_as_names():
+    rows = [(str(880_000 + c), "abc"[s], 24 * c + s, 24 * c + s) for c, s in STEPS]
+    log = log_of_rows(rows, case_attributes={"batch": [880_000 + c // 8 for c in CASES]})
+    made = caseway.generate(log)
+    assert min(made.case_attributes["batch"].to_pylist()) > 900_000
+    with pytest.warns(match="starts after"):
+        assert caseway.compare(log, made)["dad"] == pytest.approx(1)

@@ -9,7 +9,7 @@ import pyarrow as pa
 from caseway.exploration.pseudonyms import pseudonymised
 from caseway.exploration.repeats import positions_in, repeated_by
 from caseway.formats.logs.assembly import CLOSING, PASSING, START
-from caseway.generation.identifiers import mentions_a_case, numbers_identify
+from caseway.generation.identifiers import are_case_ids, mentions_a_case, numbers_identify
 from caseway.generation.new_names import NewNames
 from caseway.model import columns, sequences
 from caseway.model.event_log import EventLog
@@ -53,6 +53,10 @@ def plan_columns(log: EventLog) -> list[ColumnPlan]:
         for of_cases, table in ((False, log.attributes), (True, log.case_attributes))
         for name, column in table.items()
     ]
+
+
+def holds_numbered_names(log: EventLog, name: str, per_event: pa.Array) -> bool:
+    return columns.is_number(per_event) and bool(_plan(log, name, per_event, False).replaced.any())
 
 
 def shown_lifecycles(log: EventLog) -> tuple[str, ...]:
@@ -114,6 +118,7 @@ def _plan(log: EventLog, name: str, column: pa.Array, of_cases: bool) -> ColumnP
             replaced &= positions_in(values, pa.array(names, pa.string())) < 0
     elif numbers_identify(name, values, cases_per_value, cases_per_value < FEWEST_CASES):
         replaced = cases_per_value < FEWEST_CASES
+    replaced |= are_case_ids(name, values, log.case_ids)
 
     repeated = repeated_by(log, column, of_cases=of_cases)
     if repeated == "case":

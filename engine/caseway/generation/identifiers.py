@@ -7,6 +7,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from caseway.exploration.repeats import positions_in
+from caseway.formats.tables.values import words_of
 from caseway.model import columns
 
 _THING = (
@@ -43,6 +44,16 @@ def mentions_a_case(texts: pa.Array, case_ids: pa.Array) -> np.ndarray:
     return found
 
 
+def are_case_ids(name: str, values: pa.Array, case_ids: pa.Array) -> np.ndarray:
+    """Which numbers refer to cases, as those of a column 'parent' may, however often they occur."""
+    if not columns.is_number(values) or any(map(_QUANTITY.fullmatch, words := words_of(name))):
+        return np.zeros(len(values), bool)
+    numbers = values.to_numpy()
+    found = numbers > 0
+    is_telling = {"case", "parent"} & {*words} or (numbers[found] >= 100 * _LONG_NUMBER).all()
+    return found & bool(is_telling and (positions_in(values.filter(found), case_ids) >= 0).all())
+
+
 def numbers_identify(name: str, values: pa.Array, cases: np.ndarray, rare: np.ndarray) -> bool:
     """Whether a column of numbers names things. `cases` and `rare` are per distinct value."""
     if not columns.is_number(values) or not rare.any():
@@ -52,7 +63,7 @@ def numbers_identify(name: str, values: pa.Array, cases: np.ndarray, rare: np.nd
     numbers = numbers[numbers > 0]
     if not len(numbers) or not np.isfinite(numbers).all() or (numbers % 1).any():
         return False
-    words = [word.lower() for word in re.findall(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])|#", name)] or [""]
+    words = words_of(name) or [""]
     if words[-1] == "#" or _LAST_WORD.fullmatch(words[-1]) or _FIRST_WORD.fullmatch(words[0]):
         return True
     if any(map(_QUANTITY.fullmatch, words)):

@@ -7,6 +7,7 @@ import pyarrow as pa
 
 from caseway.evaluation.wasserstein import wasserstein
 from caseway.exploration.repeats import repeated_by
+from caseway.generation.column_plan import holds_numbered_names
 from caseway.model import columns
 from caseway.model.event_log import EventLog
 from caseway.model.times import HOUR
@@ -23,7 +24,11 @@ def shared_attributes(
     )
     for name, column in ours.items():
         if name in theirs and column.null_count < len(column) and not repeated_by(real, column):
-            yield name, column, theirs[name]
+            pair = column, theirs[name]
+            # How far apart two customer numbers are means nothing, and would drown all else.
+            if holds_numbered_names(real, name, column):
+                pair = column.cast(pa.string()).dictionary_encode(), pair[1]
+            yield name, *pair
 
 
 def amounts(column: pa.Array) -> np.ndarray | None:

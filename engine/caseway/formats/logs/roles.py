@@ -204,8 +204,7 @@ class _Guesser:
             return
         named = {role: self._named(role) for role in ("start", "end", "time")}
         starts, ends, plain = (
-            self._surest(role, [n for n in names if holds_times(self.table, n)])
-            for role, names in named.items()
+            self._surest(role, self._dated(names)) for role, names in named.items()
         )
         if not roles["start"] and not roles["end"] and plain and bool(starts) != bool(ends):
             self._doubt_pair(starts, ends, plain[0])
@@ -220,6 +219,12 @@ class _Guesser:
             plainly = [name for name in self._named(role) if "time" in name.lower()]
             if not roles[role] and not roles.doubts:
                 self._take(role, plainly[:1])
+
+    def _dated(self, names: list[str]) -> list[str]:
+        """Those that hold times. Beside a date, SAP's 091500 is a time of day and no serial."""
+        names = [name for name in names if holds_times(self.table, name)]
+        cells = {name: sample_of(self.table, name).cast(pa.string()).to_pylist() for name in names}
+        return [name for name in names if not all(map(is_clock, cells[name]))] or names
 
     def _doubt_pair(self, starts: list[str], ends: list[str], plain: str) -> None:
         """Beside 'timestamp', an 'end' or a 'start date' may be the activity's or a contract's."""

@@ -84,13 +84,13 @@ def lookalikes(names: pa.Array) -> np.ndarray | None:
     return by_length[np.unique(look[by_length], return_index=True)[1]][look]
 
 
-def _words(name: str) -> list[str]:
+def words_of(name: str) -> list[str]:
     return [word.lower() for word in re.findall(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+|#", name)]
 
 
 def names_a_date(name: str) -> bool:
     """'Due date' and 'Lieferdatum' do; 'Paid to date' does not."""
-    return bool(_DATE_NAME.search(" ".join(_words(name))))
+    return bool(_DATE_NAME.search(" ".join(words_of(name))))
 
 
 def numbered_dates(values: pa.Array) -> TimeReading | None:
@@ -103,7 +103,7 @@ def numbered_dates(values: pa.Array) -> TimeReading | None:
 
 def names_an_identifier(name: str) -> bool:
     """'Customer ID', 'orderNo' and 'invoice_number' do; 'Number of items' does not."""
-    words = _words(name)
+    words = words_of(name)
     return bool(words) and words[-1] in {*_IDENTIFIER_WORDS, "number", "#"}
 
 
