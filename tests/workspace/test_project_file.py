@@ -91,8 +91,9 @@ def test_format_1_opens():
     assert project["paper"].attributes["cost"].to_pylist() == [1.5, None, 2, 3, 4]
     assert project["apply_filters"].case_ids.to_pylist() == ["c2"]
     assert project["token_replay"].case_ids == project["sample_log"].case_ids
+    assert caseway.sample_generator(project["fit_generator"], cases=5).n_cases == 5
     assert project.pins[0].settings == {"measure": "total"}
-    assert len({type(item.artifact) for item in project.items}) == 23
+    assert len({type(item.artifact) for item in project.items}) == 25
     for item in project.items:
         assert item.artifact.caption() and json.dumps(item.artifact.summary())
         assert list(item.recipe.described())
