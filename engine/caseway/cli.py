@@ -22,6 +22,18 @@ class _Parser(argparse.ArgumentParser):
         raise CasewayError(f"{message}. See `{self.prog} --help`.")
 
 
+class _Listing(argparse.Action):
+    """Prints its lines and stops, as `--help` does, so it needs no other argument."""
+
+    def __call__(self, *_: Any) -> NoReturn:
+        print(*self.const, sep="\n")
+        raise _Done
+
+
+class _Done(Exception):
+    """The command line has been answered without running an action."""
+
+
 class _TerminalMonitor(progress.Monitor):
     def on_progress(self, fraction: float, message: str) -> None:
         self._overwrite(f"[{'#' * round(fraction * 20):<20}] {message}")
@@ -49,6 +61,8 @@ def main(arguments: Sequence[str] | None = None) -> int:
         monitor.clear()
         print(f"error: {error}", file=sys.stderr)
         return REFUSED
+    except _Done:
+        return 0
     except KeyboardInterrupt:
         return INTERRUPTED
     monitor.clear()
@@ -100,6 +114,15 @@ def _describe(action: Action, command: argparse.ArgumentParser) -> None:
     command.add_argument("--json", action="store_true", help="Print one JSON object.")
     for parameter in action.parameters:
         command.add_argument(parameter.flag, **_flag_settings(parameter))
+        if parameter.name == action.lists:
+            command.add_argument(
+                "--list",
+                action=_Listing,
+                nargs=0,
+                const=parameter.choices,
+                default=argparse.SUPPRESS,
+                help=f"Print the choices of {parameter.flag}, one a line.",
+            )
     importing = command.add_argument_group("import options")
     for parameter in action.import_parameters:
         importing.add_argument(parameter.flag, **_flag_settings(parameter))

@@ -62,6 +62,7 @@ class Action:
     result_name: str
     preview: Callable[..., Any] | None
     opener: Callable[..., Any] | None
+    lists: str
 
     @property
     def name(self) -> str:
@@ -161,6 +162,7 @@ def action(
     result_name: str = "",
     preview: Callable[..., Any] | None = None,
     opener: Callable[..., Any] | None = None,
+    lists: str = "",
 ) -> Callable[[Callable[..., Any]], Action]:
     """Declare a function as an action. Its docstring is its help.
 
@@ -175,6 +177,7 @@ def action(
     result_name: what the workspace calls the result; `{0}` is the first input's name.
     preview: given the inputs and all values, a small Arrow table that the form shows.
     opener: given a script's argument and the import options, the input that it stands for.
+    lists: a parameter whose choices `--list` prints, one a line.
     """
 
     def declare(function: Callable[..., Any]) -> Action:
@@ -196,6 +199,7 @@ def action(
             result_name or sample or title,
             preview,
             opener,
+            lists,
         )
 
     return declare
