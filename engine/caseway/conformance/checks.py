@@ -155,7 +155,8 @@ def align(log: EventLog, net: PetriNet, budget: int, *, precision: bool = True) 
     # The empty trace goes first. Its cost is the length of the net's shortest run.
     traces = Lists(np.append(0, check.traces.at), check.traces.entries)
     early = np.zeros(len(variants) + 1, bool)
-    rows = check.run(align_some, traces, early)[::-1]
+    effort = np.zeros((len(early), 3), np.int64)
+    rows = check.run(align_some, traces, early, effort)[::-1]
     variant, position, transition = rows[np.argsort(rows[:, 0], kind="stable")].T
     is_skip = (position < 0) & (np.append(check.wiring.label, -1)[transition] >= 0)
     shortest, skipped = int(is_skip[variant == 0].sum()), int((variant == 0).sum())
@@ -178,6 +179,7 @@ def align(log: EventLog, net: PetriNet, budget: int, *, precision: bool = True) 
         move_offsets=segments.offsets_of(np.bincount(variant)),
         move_activity=activity,
         move_transition=transition.copy(),
+        effort=effort[1:],
     )
 
 

@@ -50,17 +50,22 @@ def new_search(net: Wiring, longest: int, budget: int) -> Search:
 
 
 @kernel
-def align_some(net: Wiring, space: Space, search: Search, traces: Lists, early: np.ndarray) -> None:
+def align_some(
+    net: Wiring, space: Space, search: Search, traces: Lists, early: np.ndarray, effort: np.ndarray
+) -> None:
     """Go on with the next variants for a moment.
 
     Writes a row (variant, position or -1, transition or -1) for each move, the last move first,
-    and in `early` whether every event can be replayed without a deviation.
+    in `early` whether every event can be replayed without a deviation, and in `effort` the states
+    visited, the states queued and the arcs traversed.
     """
     work, steps, rows = 0, search.steps, search.rows
     while search.done[0] < len(early) and work < STEPS_PER_CALL:
         variant, row = search.done[0], search.done[1]
         trace = traces.entries[traces.at[variant] : traces.at[variant + 1]]
-        step, tried, early[variant] = _cheapest(net, space, search, trace)
+        step, tried, arcs, early[variant] = _cheapest(net, space, search, trace)
+        effort[variant, 0], effort[variant, 1] = search.seen.used[0], tried
+        effort[variant, 2] = arcs
         work += tried
         if step < 0:
             raise Unreachable
@@ -76,8 +81,8 @@ def align_some(net: Wiring, space: Space, search: Search, traces: Lists, early: 
 @kernel
 def _cheapest(
     net: Wiring, space: Space, search: Search, trace: np.ndarray
-) -> tuple[int, int, bool]:
-    """The last step of a best alignment, the steps tried, and whether all events fit."""
+) -> tuple[int, int, int, bool]:
+    """The last step of a best alignment, the steps and arcs tried, and whether all events fit."""
     steps, ring, size = search.steps, search.ring, 2
     while size < len(trace) + 2:
         size *= 2
@@ -85,7 +90,7 @@ def _cheapest(
     cost = _prepare(search, trace, space.facts[start], size)
     none = np.int64(-1)
     count = push(steps, ring, none + 1, cost % size, start, none + 1, none, none)
-    waiting, events_fit = 1, False
+    waiting, arcs, events_fit = 1, none + 1, False
     while waiting:
         step = ring[cost & (size - 1)]
         if step < 0:
@@ -106,8 +111,9 @@ def _cheapest(
         else:
             hopeful, events_fit = True, events_fit or cost == 0
             if facts & FINAL:
-                return step, count, events_fit
+                return step, count, int(arcs), events_fit
         first, last = moves_from(net, space, marking, label) if hopeful else (0, 0)
+        arcs += last - first + (position < len(trace))
         for move in range(last - 1, first - 1, -1):
             transition, after = np.int64(space.moves[move, 0]), np.int64(space.moves[move, 1])
             if space.facts[after] < 0:
@@ -121,7 +127,7 @@ def _cheapest(
             stack = (cost + extra) & (size - 1)
             count = push(steps, ring, count, stack, after, position + in_step, step, transition)
         waiting += count - before
-    return -1, count, False
+    return -1, count, int(arcs), False
 
 
 @kernel

@@ -137,6 +137,8 @@ class Alignments(NetConformance):
     move_activity: np.ndarray
     move_transition: np.ndarray
     """All variants' moves in order. A model move has activity -1, a log move transition -1."""
+    effort: np.ndarray
+    """For each variant, the search's visited states, queued states and traversed arcs."""
 
     def moves(self, case: int) -> list[tuple[str, str]]:
         """A case's activities in order, each 'in step', 'extra' or 'skipped'."""
