@@ -26,7 +26,7 @@ def cluster(vectors: np.ndarray, min_size: int | None = None) -> Clusters:
     placed = np.flatnonzero(np.any(vectors, axis=1))
     directions = unit_rows(vectors[placed])
     if len(placed) >= 2 * min_size:
-        of_item[placed] = _largest_first(_hdbscan(directions, min_size))
+        of_item[placed] = largest_first(_hdbscan(directions, min_size))
     scores[placed] = silhouettes(directions, of_item[placed])
     return Clusters(of_item, scores, min_size)
 
@@ -73,7 +73,7 @@ def _spanning_tree(directions: np.ndarray, core: np.ndarray) -> sparse.csr_matri
     return edges + edges.T
 
 
-def _largest_first(found: np.ndarray) -> np.ndarray:
+def largest_first(found: np.ndarray) -> np.ndarray:
     _, first, sizes = np.unique(found[found >= 0], return_index=True, return_counts=True)
     return np.append(np.argsort(np.lexsort((first, -sizes))), NOISE)[found]
 

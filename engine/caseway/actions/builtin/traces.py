@@ -1,0 +1,190 @@
+"""Encoding, clustering and screening cases, and comparing the encoders."""
+
+from typing import TYPE_CHECKING, Annotated, Any, Literal
+
+from caseway.actions import DeviceChoice, Param, Seed, action
+from caseway.embedding.traces import METHODS, encoder
+from caseway.errors import CasewayError
+
+if TYPE_CHECKING:
+    from caseway.model.embedding_results import Ranking
+    from caseway.model.event_log import EventLog
+    from caseway.model.traces import Anomalies, CaseClusters, EncoderBenchmark, TraceEmbedding
+
+    _Methods = str
+else:
+    _Methods = Literal[METHODS]
+
+GROUP = "Compare cases"
+_MOST_SUGGESTIONS = 2000
+_GRAPHS = METHODS[METHODS.index("deepwalk") : METHODS.index("nodesketch") + 1]
+_POOLED = ("cbow", "skip-gram", "glove", *_GRAPHS)
+_Kinds = Literal["skip", "insert", "rework", "early", "late", "attribute"]
+
+Method = Annotated[
+    _Methods,
+    Param("multi-perspective reads times, people and attributes too; the others only activities."),
+]
+
+
+def _case_ids(log: Any) -> list[str]:
+    return log.case_ids[:_MOST_SUGGESTIONS].to_pylist()
+
+
+def _attributes(log: Any) -> list[str]:
+    return [*log.case_attributes, *log.attributes]
+
+
+@action("Find anomalies", group=GROUP, result_name="Anomalies in {0}")
+def find_anomalies(log: "EventLog", *, seed: Seed = 0) -> "Anomalies":
+    """Rank the cases by how far they stray from the log's habits, and say why. Needs no labels."""
+    from caseway.embedding.anomalies.detector import find
+
+    return find(log, seed)
+
+
+@action("Cluster cases", group=GROUP, result_name="Clusters of {0}")
+def cluster_cases(
+    log: "EventLog",
+    *,
+    method: Method = "count",
+    clusters: Annotated[
+        int | None, Param("How many groups to make.", min=2, max=50, unset="The clearest of 2 to 8")
+    ] = None,
+    seed: Seed = 0,
+    device: DeviceChoice = "auto",
+) -> "CaseClusters":
+    """Group similar cases, and say in plain words what sets each group apart."""
+    from caseway import progress
+    from caseway.embedding.answers import without_answers
+    from caseway.embedding.traces import clusters as clustering
+    from caseway.embedding.traces.describing import descriptions, median_seconds
+    from caseway.model.traces import CaseClusters
+
+    with progress.stage(0, 0.5, "Encoding the cases"):
+        vectors = encoder(method, seed=seed, device=device).fit_transform(log)
+    with progress.stage(0.5, 0.9):
+        found = clustering.cluster_cases(vectors, clusters, seed)
+    progress.resolve(clusters=found.count)
+    flow_only = method != "multi-perspective"
+    return CaseClusters(
+        names=log.case_ids,
+        vectors=vectors,
+        method=method,
+        clusters=found,
+        descriptions=descriptions(without_answers(log), found.of_item, flow_only=flow_only),
+        median_seconds=median_seconds(log, found.of_item),
+    )
+
+
+@action("Find similar cases", group=GROUP, result_name="Similar cases in {0}")
+def similar_cases(
+    log: "EventLog",
+    *,
+    like: Annotated[str, Param("The id of the case to match.", "Case", suggest=_case_ids)],
+    count: Annotated[int, Param("How many cases to list.", min=1)] = 20,
+    method: Method = "multi-perspective",
+    seed: Seed = 0,
+    device: DeviceChoice = "auto",
+) -> "Ranking":
+    """List the cases most like a given one, by the cosine of their vectors."""
+    from caseway.model.embedding_results import Ranking
+
+    if (case := log.case_ids.index(like).as_py()) < 0:
+        raise CasewayError(f"The log has no case “{like}”.")
+    embedding = encode_traces(log, method=method, seed=seed, device=device)
+    found, similarities = embedding.nearest(embedding.vectors[case], count, case)
+    return Ranking(
+        query=like, names=tuple(log.case_ids.take(found).to_pylist()), similarities=similarities
+    )
+
+
+@action("Encode traces", group=GROUP, result_name="Vectors of {0}", lists="method")
+def encode_traces(
+    log: "EventLog",
+    *,
+    method: Method = "multi-perspective",
+    dimension: Annotated[
+        int | None,
+        Param(
+            "The length of each vector.",
+            min=1,
+            max=1024,
+            unset="16, or 64 for hash",
+            only_if=("method", ("hash", "doc2vec", *_POOLED)),
+        ),
+    ] = None,
+    aggregation: Annotated[
+        Literal["mean", "max"],
+        Param("How the vectors of a case's parts make one.", only_if=("method", _POOLED)),
+    ] = "mean",
+    over: Annotated[
+        Literal["nodes", "edge-average", "edge-hadamard", "edge-l1", "edge-l2"],
+        Param(
+            "A case's parts: its activities, or its steps, each made from the two at its ends.",
+            "Aggregate over",
+            only_if=("method", _POOLED),
+        ),
+    ] = "nodes",
+    seed: Seed = 0,
+    device: DeviceChoice = "auto",
+) -> "TraceEmbedding":
+    """Turn each case into a vector. Label and description columns are never read."""
+    from caseway.model.traces import TraceEmbedding
+
+    shape = {"dimension": dimension, "aggregation": aggregation, "over": over}
+    vectors = encoder(method, seed=seed, device=device, **shape).fit_transform(log)
+    return TraceEmbedding(names=log.case_ids, vectors=vectors, method=method)
+
+
+@action("Inject anomalies", group=GROUP, result_name="{0} with anomalies")
+def inject_anomalies(
+    log: "EventLog",
+    *,
+    share: Annotated[float, Param("The share of the cases to disturb.", min=0, max=1)] = 0.1,
+    kind: Annotated[
+        tuple[_Kinds, ...], Param("The kinds to draw from.", "Kinds", unset="All six")
+    ] = (),
+    seed: Seed = 0,
+) -> "EventLog":
+    """Disturb some cases, and give every case a label and a description of what was done."""
+    from caseway.generation.anomalies import KINDS, inject
+
+    return inject(log, share, kind or KINDS, seed)
+
+
+@action("Benchmark encoders", group=GROUP, result_name="Encoders on {0}")
+def benchmark_encoders(
+    log: "EventLog",
+    *,
+    method: Annotated[
+        tuple[_Methods, ...], Param("The encoders to compare.", "Methods", unset="All")
+    ] = (),
+    label: Annotated[
+        str | None, Param("The attribute that says which cases are anomalous.", suggest=_attributes)
+    ] = None,
+    normal: Annotated[
+        str | None, Param("The label of normal cases.", "Normal label", advanced=True)
+    ] = None,
+    splits: Annotated[
+        int, Param("How many 80/20 splits to try. The survey has 30.", min=2, max=100)
+    ] = 10,
+    by_variant: Annotated[
+        bool, Param("Test only on variants that training has not seen.", "Split by variant")
+    ] = False,
+    seed: Seed = 0,
+    device: DeviceChoice = "auto",
+) -> "EncoderBenchmark":
+    """Rank encoders by how well a random forest finds a labelled log's anomalies with them."""
+    from caseway.embedding.benchmark.trials import benchmark
+
+    return benchmark(
+        log,
+        tuple(dict.fromkeys(method)) or METHODS,
+        label=label,
+        normal=normal,
+        splits=splits,
+        by_variant=by_variant,
+        seed=seed,
+        device=device,
+    )

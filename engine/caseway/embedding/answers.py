@@ -1,0 +1,39 @@
+"""Keeping a log's labels away from whatever is to find them."""
+
+import re
+from collections.abc import Collection, Mapping
+from dataclasses import replace
+
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from caseway.model import columns
+from caseway.model.event_log import EventLog
+
+_TELLING_NAME = re.compile(
+    r"label|descri|anomal|outlier|groundtruth|deviant|ispos$|isnormal"
+    r"|^(case|trace|event|start)?(lbl|desc|descr|class|target|truth|y)\d*$"
+)
+_TELLING_VALUE = r"anomal|abnormal|outlier|^(skip|insert|rework|early|late|attribute)"
+
+
+def is_answer(name: str, column: pa.Array) -> bool:
+    """Whether a column is named like a label or a description, or holds kinds of anomaly."""
+    if _TELLING_NAME.search(re.sub(r"[\W_]", "", name.casefold())):
+        return True
+
+    def holds(pattern: str) -> bool:
+        found = pc.match_substring_regex(column.dictionary, pattern, ignore_case=True)
+        return bool(pc.any(found).as_py())
+
+    return columns.is_text(column) and holds(r"^\s*normal( case)?\s*$") and holds(_TELLING_VALUE)
+
+
+def without_answers(log: EventLog, also: Collection[str] = ()) -> EventLog:
+    def kept(table: Mapping[str, pa.Array]) -> dict[str, pa.Array]:
+        return {n: c for n, c in table.items() if n not in also and not is_answer(n, c)}
+
+    events, cases = kept(log.attributes), kept(log.case_attributes)
+    if len(events) + len(cases) == len(log.attributes) + len(log.case_attributes):
+        return log
+    return replace(log, attributes=events, case_attributes=cases)

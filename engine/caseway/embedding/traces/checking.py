@@ -1,0 +1,84 @@
+"""Encoders that check each case against a model of the training cases."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from caseway import progress
+from caseway.conformance import checks
+from caseway.conformance.skeleton import check_skeleton
+from caseway.discovery.miners import discover_net
+from caseway.embedding.traces.base import TraceEncoder, by_case
+from caseway.model.event_log import EventLog
+from caseway.model.petri_net import PetriNet
+
+_MOST_MINED_EVENTS = 3000
+_CONSTRAINTS = {
+    "equivalence": 0,
+    "always after": 1,
+    "always before": 2,
+    "never together": 3,
+    **dict.fromkeys(("directly follows", "start", "end"), 4),
+    **dict.fromkeys(("at least", "at most"), 5),
+}
+
+
+@dataclass(eq=False, repr=False)
+class _OnNet(TraceEncoder):
+    """Without a `net`, the inductive miner finds one in the most frequent variants.
+
+    Those are as many as make up `coverage` of the cases. Mined from them all, a net would allow
+    the very oddities that the vectors are to show.
+    """
+
+    net: PetriNet | None = None
+    coverage: float = 0.8
+    noise: float = 0.2
+    budget: int = 10_000_000
+
+    def _learn(self, log: EventLog) -> None:
+        variants = log.variants
+        last = min(
+            np.searchsorted(variants.counts.cumsum(), self.coverage * log.n_cases),
+            np.searchsorted(variants.offsets[1:], _MOST_MINED_EVENTS),
+        )
+        usual = log.keep_cases(variants.of_case <= last)
+        with progress.stage(0, 0.5):
+            self.net_ = self.net or discover_net(usual, "inductive", self.noise, 0)
+
+
+@dataclass(eq=False, repr=False)
+class TokenReplay(_OnNet):
+    """Tokens consumed, produced, missing and remaining, and the fitness."""
+
+    def _encode(self, log: EventLog) -> np.ndarray:
+        found = checks.replay_tokens(log, self.net_, self.budget, precision=False)
+        facts = np.column_stack([found.tokens[:, [1, 0, 2, 3]], found.variant_fitness])
+        return by_case(facts, log.variants)
+
+
+@dataclass(eq=False, repr=False)
+class Alignment(_OnNet):
+    """The cost; the search's visited states, queued states and traversed arcs; the fitness."""
+
+    def _encode(self, log: EventLog) -> np.ndarray:
+        found = checks.align(log, self.net_, self.budget, precision=False)
+        cost = np.bincount(found.found[:, 0], found.found[:, 2], len(log.variants))
+        return by_case(np.column_stack([cost, found.effort, found.variant_fitness]), log.variants)
+
+
+@dataclass(eq=False, repr=False)
+class LogSkeleton(TraceEncoder):
+    """How many rules of each of the six kinds the case breaks, and the fitness."""
+
+    noise: float = 0.05
+
+    def _learn(self, log: EventLog) -> None:
+        self.reference_ = replace(log, attributes={}, case_attributes={})
+
+    def _encode(self, log: EventLog) -> np.ndarray:
+        found = check_skeleton(log, self.reference_, self.noise)
+        kinds = np.array([_CONSTRAINTS[rule.kind] for rule in found.deviations])
+        broken = np.zeros((len(log.variants), max(_CONSTRAINTS.values()) + 1))
+        np.add.at(broken, (found.found[:, 0], kinds[found.found[:, 1]]), 1)
+        return by_case(np.column_stack([broken, found.variant_fitness]), log.variants)

@@ -1,0 +1,75 @@
+"""Groups of similar cases, by k-means on the directions of their vectors.
+
+Cases repeat their vectors exactly, which makes each frequent variant infinitely dense. HDBSCAN,
+which clusters the nets, would return those variants and call the rest noise.
+"""
+
+import numpy as np
+from sklearn.cluster import KMeans
+from sklearn.metrics import euclidean_distances
+from threadpoolctl import threadpool_limits
+
+from caseway import progress
+from caseway.embedding.clustering import largest_first
+from caseway.errors import CasewayError
+from caseway.model import sequences
+from caseway.model.embedding import Clusters, unit_rows
+from caseway.wording import counted
+
+_MOST_AUTOMATIC = 8
+_SAMPLE, _MOST_ANCHORS, _ROWS_AT_ONCE = 20_000, 1000, 4000
+_GAIN_PER_CLUSTER = 0.02
+"""What one more cluster must add to the silhouette, which copies raise whatever the split."""
+
+
+def cluster_cases(vectors: np.ndarray, count: int | None, seed: int) -> Clusters:
+    rng = np.random.default_rng(seed)
+    probe = rng.standard_normal(vectors.shape[1])
+    # Rounded, since a matrix product may treat equal rows differently in its last digits.
+    keys = [unit_rows(part) @ probe for part in _parts(vectors)]
+    same = sequences.numbered(np.concatenate(keys).round(10) + 0.0)[0]
+    firsts = sequences.examples(same)
+    points = np.vstack([unit_rows(vectors[rows]).astype(np.float32) for rows in _parts(firsts)])
+    if count and count > len(points):
+        raise CasewayError(
+            f"The cases have only {counted(len(points), 'different vector')}, which cannot make "
+            f"{count:,} clusters."
+        )
+    trained, weights = np.unique(rng.permutation(same)[:_SAMPLE], return_counts=True)
+    if len(trained) < (count or 2):
+        trained, weights = np.arange(len(points)), np.bincount(same)
+    anchors = rng.permutation(same)[:_MOST_ANCHORS]
+    counts = (
+        [count] if count else range(min(2, len(trained)), min(_MOST_AUTOMATIC, len(trained)) + 1)
+    )
+    tried: list[tuple[float, KMeans]] = []
+    with threadpool_limits(1, "openmp"):
+        for k in counts:
+            progress.report(len(tried) / len(counts), "Finding clusters")
+            model = KMeans(k, n_init=3, random_state=seed).fit(points[trained], None, weights)
+            groups = model.predict(points[anchors])
+            fit = silhouettes(points[anchors], groups, points[anchors], groups)
+            tried.append((np.nan_to_num(fit).mean() - _GAIN_PER_CLUSTER * k, model))
+        found = largest_first(max(tried, key=lambda pair: pair[0])[1].predict(points)[same])
+    scores = silhouettes(points, found[firsts], points[anchors], found[firsts][anchors])
+    return Clusters(found, scores[same], int(np.bincount(found).min()))
+
+
+def _parts(rows: np.ndarray) -> list[np.ndarray]:
+    return np.array_split(rows, len(rows) // _ROWS_AT_ONCE + 1)
+
+
+def silhouettes(
+    points: np.ndarray, groups: np.ndarray, anchors: np.ndarray, anchor_groups: np.ndarray
+) -> np.ndarray:
+    """Each point's silhouette against a sample of the cases. NaN where that lacks its cluster."""
+    members = (anchor_groups[:, None] == np.arange(groups.max() + 1)).astype(np.float32)
+    sizes = members.sum(0)
+    if np.count_nonzero(sizes) < 2:
+        return np.full(len(points), np.nan)
+    totals = np.vstack([euclidean_distances(part, anchors) @ members for part in _parts(points)])
+    is_own = groups[:, None] == np.arange(len(sizes))
+    inside = totals[is_own] / np.maximum(sizes[groups] - 1, 1)
+    outside = np.where(is_own | (sizes == 0), np.inf, totals / np.maximum(sizes, 1)).min(1)
+    scores = (outside - inside) / np.maximum(np.maximum(inside, outside), 1e-12)
+    return np.where(sizes[groups] > 0, scores, np.nan)

@@ -1,0 +1,113 @@
+"""Encoders that count: the survey's baselines, hashing and TF-IDF."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from scipy import sparse
+from sklearn.feature_extraction import FeatureHasher
+from sklearn.feature_extraction.text import TfidfTransformer
+
+from caseway.embedding.traces.base import SequenceEncoder, TraceEncoder, by_case
+from caseway.model import segments, sequences
+from caseway.model.event_log import EventLog
+from caseway.model.variants import Variants
+
+
+def bags(variants: Variants, tokens: np.ndarray, size: int) -> sparse.csr_array:
+    """Variants × tokens, from a token for each event. Negative ones are left out."""
+    kept = tokens >= 0
+    places = (segments.owners(variants.offsets)[kept], tokens[kept].astype(np.int32))
+    return sparse.csr_array((np.ones(kept.sum()), places), (len(variants), size))
+
+
+@dataclass(eq=False, repr=False)
+class Count(SequenceEncoder):
+    """How often the case has each activity."""
+
+    def _encode_variants(self, variants: Variants) -> sparse.csr_array:
+        return bags(variants, variants.activity, len(self.activities_))
+
+
+@dataclass(eq=False, repr=False)
+class OneHot(Count):
+    """Whether the case has each activity."""
+
+    def _encode_variants(self, variants: Variants) -> sparse.csr_array:
+        return super()._encode_variants(variants) > 0
+
+
+@dataclass(eq=False, repr=False)
+class TfIdf(Count):
+    """Counts weighted by rarity among the cases, in rows of length 1."""
+
+    def _learn_variants(self, variants: Variants) -> None:
+        self.weights_ = TfidfTransformer().fit(super()._encode_variants(variants)[variants.of_case])
+
+    def _encode_variants(self, variants: Variants) -> sparse.csr_array:
+        return self.weights_.transform(super()._encode_variants(variants))
+
+
+@dataclass(eq=False, repr=False)
+class Hash(TraceEncoder):
+    """Counts in the columns that the names hash to, so unseen activities count too."""
+
+    dimension: int = 64
+
+    def _learn(self, log: EventLog) -> None:
+        pass
+
+    def _encode(self, log: EventLog) -> np.ndarray:
+        hasher = FeatureHasher(self.dimension, input_type="string", alternate_sign=False)
+        counts = bags(log.variants, log.variants.activity, len(log.activities))
+        return by_case(counts @ hasher.transform([name] for name in log.activities), log.variants)
+
+
+class _Vocabulary(SequenceEncoder):
+    """A column for each of the most frequent tokens, of which each event ends at most one."""
+
+    most_columns: int
+
+    def _tokens(self, variants: Variants) -> tuple[np.ndarray, np.ndarray]:
+        """A key for each event, and a mask of those that count."""
+        raise NotImplementedError
+
+    def _learn_variants(self, variants: Variants) -> None:
+        keys, counted = self._tokens(variants)
+        tokens, which = np.unique(keys[counted], return_inverse=True)
+        times = np.bincount(which, variants.counts[segments.owners(variants.offsets)[counted]])
+        kept = np.sort(np.argsort(-times, kind="stable")[: self.most_columns])
+        self.tokens_, self.shares_ = tokens[kept], times[kept] / variants.counts.sum()
+
+    def _encode_variants(self, variants: Variants) -> sparse.csr_array:
+        keys, counted = self._tokens(variants)
+        known = counted & np.isin(keys, self.tokens_)
+        column = np.where(known, np.searchsorted(self.tokens_, keys), -1)
+        return bags(variants, column, max(len(self.tokens_), 1))
+
+
+@dataclass(eq=False, repr=False)
+class NGrams(_Vocabulary):
+    """How often the case has each run of `n` activities."""
+
+    n: int = 2
+    most_columns: int = 1000
+
+    def _tokens(self, variants: Variants) -> tuple[np.ndarray, np.ndarray]:
+        keys, whole = sequences.scrambled(variants.activity), variants.activity >= 0
+        for before in sequences.earlier(variants.activity, variants.offsets, self.n - 1, -1):
+            keys, whole = sequences.scrambled(keys + before), whole & (before >= 0)
+        return keys, whole
+
+
+@dataclass(eq=False, repr=False)
+class PositionProfile(_Vocabulary):
+    """The log's activity × position frequencies, in the cells that the case visits."""
+
+    most_columns: int = 1000
+
+    def _tokens(self, variants: Variants) -> tuple[np.ndarray, np.ndarray]:
+        cell = variants.activity.astype(np.int64) << 32 | segments.positions(variants.offsets)
+        return cell, variants.activity >= 0
+
+    def _encode_variants(self, variants: Variants) -> sparse.csr_array:
+        return super()._encode_variants(variants) @ sparse.diags_array(self.shares_)

@@ -1,0 +1,107 @@
+"""What sets each cluster of cases apart, in plain words."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from caseway.model import columns
+from caseway.model.event_log import EventLog
+from caseway.model.times import SECOND
+from caseway.wording import duration, number, percent
+
+_MOST_TRAITS, _MOST_NAMES, _SAMPLE_PER_CLUSTER = 3, 200, 2000
+_LEAST_CONTRAST, _SAME_STORY = 0.2, 0.97
+_Traits = Iterator[tuple[str, str, np.ndarray]]
+"""What is said of the cases under a mask, and of the others."""
+
+
+def descriptions(log: EventLog, of_case: np.ndarray, *, flow_only: bool) -> tuple[str, ...]:
+    """`flow_only` leaves out times, people and attributes, which most encoders never see."""
+    sizes = np.bincount(of_case)
+    if len(sizes) == 1:
+        return ("All cases are alike.",)
+    chance = np.minimum(1, _SAMPLE_PER_CLUSTER / sizes)[of_case]
+    kept = np.random.default_rng(0).random(log.n_cases) < chance
+    some, weight = log.keep_cases(kept), 1 / chance[kept]
+    traits = [*_flow(some), *(() if flow_only else _context(some))]
+    holds = np.array([mask for *_, mask in traits])
+    return tuple(_described(traits, holds, of_case[kept] == n, weight) for n in range(len(sizes)))
+
+
+def median_seconds(log: EventLog, of_case: np.ndarray) -> tuple[float | None, ...]:
+    timed, seconds = log.cases_with(log.timed), log.case_duration / SECOND
+    parts = (seconds[timed & (of_case == n)] for n in range(of_case.max() + 1))
+    return tuple(float(np.median(part)) if len(part) else None for part in parts)
+
+
+def _described(
+    traits: list[tuple[str, str, np.ndarray]],
+    holds: np.ndarray,
+    inside: np.ndarray,
+    weight: np.ndarray,
+) -> str:
+    here = holds[:, inside].mean(1)
+    elsewhere = holds[:, ~inside] @ weight[~inside] / weight[~inside].sum()
+    contrast, told, words = np.abs(here - elsewhere).round(2), list[int](), []
+    for trait in np.argsort(-contrast, kind="stable"):
+        if len(told) == _MOST_TRAITS or (told and contrast[trait] < _LEAST_CONTRAST):
+            break
+        agreement = (holds[told] == holds[trait]).mean(1)
+        if (np.maximum(agreement, 1 - agreement) < _SAME_STORY).all():
+            lacks = int(here[trait] < elsewhere[trait])
+            mine, theirs = (percent(abs(lacks - share[trait])) for share in (here, elsewhere))
+            words.append(f"{mine} {traits[trait][lacks]} (others: {theirs})")
+            told.append(int(trait))
+    return "; ".join(words) + "."
+
+
+def _frequent(codes: np.ndarray) -> np.ndarray:
+    found, counts = np.unique(codes[codes >= 0], return_counts=True)
+    return found[np.argsort(-counts, kind="stable")[:_MOST_NAMES]]
+
+
+def _flow(log: EventLog) -> _Traits:
+    """The plainest first, since the first of equally telling traits is told."""
+    names, last = [f"“{name}”" for name in log.activities], log.activity[log.case_offsets[1:] - 1]
+    counts = {
+        names[a]: np.bincount(log.case[log.activity == a], minlength=log.n_cases)
+        for a in _frequent(log.activity)
+    }
+    for name, count in counts.items():
+        yield f"have {name}", f"have no {name}", count > 0
+    for name, count in counts.items():
+        yield f"repeat {name}", f"do not repeat {name}", count > 1
+        if (usual := int(np.median(count[count > 0]))) > 1:
+            yield (
+                f"have {name} over {usual} times",
+                f"have {name} at most {usual} times",
+                count > usual,
+            )
+    for a in _frequent(last):
+        yield f"end with {names[a]}", f"do not end with {names[a]}", last == a
+    steps = np.roll(log.activity, 1).astype(np.int64) * len(names) + log.activity
+    steps[log.case_offsets[:-1]] = -1
+    for step in _frequent(steps):
+        way = f"straight from {names[step // len(names)]} to {names[step % len(names)]}"
+        yield f"go {way}", f"never go {way}", log.cases_with(steps == step)
+
+
+def _context(log: EventLog) -> _Traits:
+    for cut in np.quantile(log.case_duration, [0.25, 0.5, 0.75]):
+        time = duration(cut / SECOND)
+        yield f"take over {time}", f"take at most {time}", log.case_duration > cut
+    for code in _frequent(log.resource):
+        name = f"“{log.resources[code]}”"
+        yield f"involve {name}", f"do not involve {name}", log.cases_with(log.resource == code)
+    for table, owner in ((log.case_attributes, np.arange(log.n_cases)), (log.attributes, log.case)):
+        for name, column in table.items():
+            codes, values = columns.encode(column)
+            tests = {}
+            if columns.is_number(column) and len(values):
+                numbers = column.to_numpy(zero_copy_only=False)
+                tests[f"over {number(np.nanmedian(numbers))}"] = numbers > np.nanmedian(numbers)
+            elif len(values) <= _MOST_NAMES:
+                tests = {f"“{values[code]}”": codes == code for code in _frequent(codes)[:10]}
+            for value, rows in tests.items():
+                mask = np.bincount(owner[rows], minlength=log.n_cases) > 0
+                yield f"have {name} {value}", f"have no {name} {value}", mask

@@ -1,0 +1,186 @@
+"""Graph encoders that work on matrices: factorisations, wavelets and sketches."""
+
+import warnings
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import numpy as np
+from scipy import linalg
+from scipy.sparse import csgraph
+from sklearn.utils.extmath import svd_flip
+
+from caseway import progress
+from caseway.embedding.traces.pooling import GraphEncoder, widened
+
+
+def _halves(matrix: np.ndarray, rank: int) -> tuple[np.ndarray, np.ndarray]:
+    """U√S and V√S, whose product is the best approximation of that rank."""
+    left, strength, right = linalg.svd(matrix)
+    left, right = svd_flip(left, right)
+    scale = np.sqrt(strength[:rank])
+    return widened(left[:, :rank] * scale, rank), widened(right[:rank].T * scale, rank)
+
+
+def _signed(vectors: np.ndarray) -> np.ndarray:
+    """Eigenvectors have no sign of their own, so each one's largest entry is made positive."""
+    return svd_flip(vectors.copy(), None)[0]
+
+
+def _powers(adjacency: np.ndarray, order: int) -> Iterator[np.ndarray]:
+    """The chances of reaching each node in 1, 2 and up to `order` random steps."""
+    step, power = adjacency / adjacency.sum(1, keepdims=True), np.eye(len(adjacency))
+    for _ in range(order):
+        progress.checkpoint()
+        power = power @ step
+        yield power
+
+
+def deepwalk_matrix(adjacency: np.ndarray, window: int, negatives: int) -> np.ndarray:
+    """What DeepWalk factorises implicitly, as Qiu et al. derive it, cut off at zero."""
+    degree = adjacency.sum(1)
+    reach = np.sum(list(_powers(adjacency, window)), 0) / degree
+    return np.log(np.maximum(reach * degree.sum() / (negatives * window), 1))
+
+
+@dataclass(eq=False, repr=False)
+class LaplacianEigenmaps(GraphEncoder):
+    """The solutions of Ly = λDy with the smallest λ, after the constant one."""
+
+    def node_vectors(self, adjacency: np.ndarray) -> np.ndarray:
+        _, vectors = linalg.eigh(csgraph.laplacian(adjacency), np.diag(adjacency.sum(1)))
+        return _signed(vectors[:, 1 : self.dimension + 1])
+
+
+@dataclass(eq=False, repr=False)
+class Glee(GraphEncoder):
+    """The Laplacian's largest eigenvectors, scaled so that their dot products approximate it."""
+
+    def node_vectors(self, adjacency: np.ndarray) -> np.ndarray:
+        values, vectors = linalg.eigh(csgraph.laplacian(adjacency))
+        return (_signed(vectors) * np.sqrt(np.maximum(values, 0)))[:, ::-1]
+
+
+@dataclass(eq=False, repr=False)
+class GraRep(GraphEncoder):
+    """A factorisation of the log chances of each number of steps, side by side."""
+
+    order: int = 4
+
+    def node_vectors(self, adjacency: np.ndarray) -> np.ndarray:
+        rank, powers = -(-self.dimension // self.order), _powers(adjacency, self.order)
+        lifts = (power / power.sum(0) * len(power) for power in powers)
+        return np.hstack([_halves(np.log(np.maximum(lift, 1)), rank)[0] for lift in lifts])
+
+
+@dataclass(eq=False, repr=False)
+class Hope(GraphEncoder):
+    """Source and target vectors that factorise the Katz index."""
+
+    decay: float = 0.5
+    """As a share of the largest for which the index converges."""
+
+    def node_vectors(self, adjacency: np.ndarray) -> np.ndarray:
+        damped = adjacency * self.decay / linalg.eigvalsh(adjacency)[-1]
+        katz = linalg.solve(np.eye(len(adjacency)) - damped, damped)
+        return np.hstack(_halves(katz, -(-self.dimension // 2)))
+
+
+@dataclass(eq=False, repr=False)
+class NetMF(GraphEncoder):
+    """DeepWalk's matrix, factorised outright."""
+
+    window: int = 5
+    negatives: int = 1
+
+    def node_vectors(self, adjacency: np.ndarray) -> np.ndarray:
+        return _halves(deepwalk_matrix(adjacency, self.window, self.negatives), self.dimension)[0]
+
+
+@dataclass(eq=False, repr=False)
+class BoostNE(GraphEncoder):
+    """Non-negative factorisations, each of what the ones before left unexplained."""
+
+    levels: int = 4
+    window: int = 2
+    seed: int = 0
+
+    def node_vectors(self, adjacency: np.ndarray) -> np.ndarray:
+        from sklearn.decomposition import NMF
+        from sklearn.exceptions import ConvergenceWarning
+
+        rank, parts, self.residuals_ = -(-self.dimension // self.levels), list[np.ndarray](), []
+        residual = deepwalk_matrix(adjacency, self.window, 1)
+        while len(parts) < self.levels and residual.any():
+            model = NMF(min(rank, len(residual)), init="nndsvda", random_state=self.seed)
+            # Each level is meant to be weak: the next one takes up what it leaves.
+            with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
+                centres = model.fit_transform(residual)
+            parts.append(widened(centres, rank))
+            residual = np.maximum(residual - centres @ model.components_, 0)
+            self.residuals_.append(float(linalg.norm(residual)))
+        return np.hstack(parts) if parts else residual
+
+
+@dataclass(eq=False, repr=False)
+class NmfAdmm(GraphEncoder):
+    """The adjacency matrix as W·H ≥ 0 under the KL divergence, by Sun and Févotte's updates."""
+
+    steps: int = 200
+    rho: float = 1.0
+    seed: int = 0
+
+    def node_vectors(self, adjacency: np.ndarray) -> np.ndarray:
+        rank, rho = -(-self.dimension // 2), self.rho
+        # Both factors are held as nodes × rank, and the multipliers divided by rho.
+        free = np.random.default_rng(self.seed).random((2, len(adjacency), rank)) / rank**0.5
+        positive, slack = free.copy(), np.zeros_like(free)
+        fit, fit_slack = free[0] @ free[1].T, np.zeros_like(adjacency)
+        for _ in range(self.steps):
+            progress.checkpoint()
+            for side, wanted in enumerate((fit + fit_slack, (fit + fit_slack).T)):
+                other = free[1 - side]
+                pull = wanted @ other + positive[side] - slack[side]
+                free[side] = np.linalg.solve(other.T @ other + np.eye(rank), pull.T).T
+            product = free[0] @ free[1].T
+            centre = rho * (product - fit_slack) - 1
+            fit = (centre + np.sqrt(centre**2 + 4 * rho * adjacency)) / (2 * rho)
+            positive = np.maximum(free + slack, 0)
+            fit_slack += fit - product
+            slack += free - positive
+        return np.hstack(list(positive))
+
+
+@dataclass(eq=False, repr=False)
+class GraphWave(GraphEncoder):
+    """The characteristic function of the heat that spreads from each node."""
+
+    def node_vectors(self, adjacency: np.ndarray) -> np.ndarray:
+        values, vectors = linalg.eigh(csgraph.laplacian(adjacency))
+        # The paper's largest scale: heat has spread, but is far from even.
+        scale = -np.log(0.85) / np.sqrt(values[values > 1e-8][0] * values[-1])
+        wavelets = vectors * np.exp(-scale * values) @ vectors.T
+        points = np.linspace(0, 100, -(-self.dimension // 2) + 1)[1:]
+        waves = (part(t * wavelets).mean(0) for t in points for part in (np.cos, np.sin))
+        return np.column_stack(list(waves))
+
+
+@dataclass(eq=False, repr=False)
+class NodeSketch(GraphEncoder):
+    """Weighted min-hashes of each neighbourhood, merged with the neighbours' own sketches.
+
+    Each entry is the number of a node.
+    """
+
+    order: int = 3
+    decay: float = 0.1
+    seed: int = 0
+
+    def node_vectors(self, adjacency: np.ndarray) -> np.ndarray:
+        size = len(adjacency)
+        hashes = np.random.default_rng(self.seed).exponential(size=(self.dimension, size))
+        weights = looped = adjacency + np.eye(size)
+        for _ in range(max(self.order - 1, 1)):
+            sketch = np.column_stack([(weights / draws).argmax(1) for draws in hashes])
+            sampled = np.array([np.bincount(row, minlength=size) for row in sketch])
+            weights = looped + self.decay / self.dimension * adjacency @ sampled
+        return sketch

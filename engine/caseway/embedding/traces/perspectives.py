@@ -1,0 +1,150 @@
+"""An encoder for what the survey found missing: order, time, resources, attributes and load."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import numpy as np
+import pyarrow as pa
+
+from caseway.embedding.anomalies.habits import MOST_COLUMNS, Habits, Values, event_column, usable
+from caseway.embedding.traces.base import TraceEncoder
+from caseway.embedding.traces.counting import bags
+from caseway.model import columns, sequences
+from caseway.model.event_log import EventLog
+from caseway.model.times import DAY, SECOND, WEEK
+
+_MOST_ACTIVITIES = 24
+_MOST_LEVELS = 6
+_LEAST_SPREAD = 0.25
+Features = Iterator[tuple[str, np.ndarray]]
+
+
+@dataclass(eq=False, repr=False)
+class MultiPerspective(TraceEncoder):
+    """Named, standardised features. Load is measured among the cases given to `transform`."""
+
+    def _learn(self, log: EventLog) -> None:
+        self.habits_ = Habits(log)
+        counts = bags(log.variants, log.variants.activity, len(log.activities))
+        present = log.variants.counts @ (counts > 0) / log.n_cases
+        telling = np.argsort(-present * (1 - present), kind="stable")[:_MOST_ACTIVITIES]
+        self.counted_ = [log.activities[code] for code in np.sort(telling)]
+        waits, events = _waits(log), np.bincount(log.activity)
+        self.usual_waits_ = np.append(np.bincount(log.activity, waits) / events, waits.mean())
+        self.levels_ = [
+            (values, _most_frequent(values.codes(event_column(log, values.name), log.n_events)))
+            for values in self.habits_.values
+        ]
+        kept = [(n, c) for n, c in log.case_attributes.items() if usable(c)][:MOST_COLUMNS]
+        self.case_levels_ = [
+            (values := Values.of(n, c), _most_frequent(values.codes(c, log.n_cases)))
+            for n, c in kept
+        ]
+        self.names_, features = zip(*self._features(log), strict=True)
+        self.centre_ = np.array([feature.mean() for feature in features])
+        self.spread_ = np.maximum([feature.std() for feature in features], _LEAST_SPREAD)
+
+    def _encode(self, log: EventLog) -> np.ndarray:
+        features = np.column_stack([feature for _, feature in self._features(log)])
+        return (features - self.centre_) / self.spread_
+
+    def get_feature_names_out(self, input_features: object = None) -> np.ndarray:
+        return np.array(self.names_, object)
+
+    def _features(self, log: EventLog) -> Features:
+        for perspective in (
+            self._oddity,
+            self._activities,
+            self._time,
+            self._values,
+            _people,
+            _load,
+        ):
+            yield from perspective(log)
+
+    def _oddity(self, log: EventLog) -> Features:
+        worst = np.zeros(log.n_cases)
+        for habit, finding in self.habits_.findings(log).items():
+            name = habit if isinstance(habit, str) else self.habits_.values[habit].name
+            worst = np.maximum(worst, finding.surprise)
+            yield f"oddity: {name or 'resource'}", np.maximum(finding.surprise, 0)
+        yield "oddity", worst
+
+    def _activities(self, log: EventLog) -> Features:
+        variants = log.variants
+        codes = columns.translate(variants.activity, log.activities, self.counted_)
+        counts = np.log1p(bags(variants, codes, len(self.counted_)).toarray())
+        for name, count in zip(self.counted_, counts.T, strict=True):
+            yield f"count: {name}", count[variants.of_case]
+        yield "events", np.log(np.diff(log.case_offsets))
+
+    def _time(self, log: EventLog) -> Features:
+        firsts = log.case_offsets[:-1]
+        known = columns.translate(log.activity, log.activities, self.activities_)
+        delay = _waits(log) - self.usual_waits_[known]
+        yield "duration", np.log1p(log.case_duration / SECOND)
+        yield "work", np.log1p(np.add.reduceat(log.end - log.start, firsts) / SECOND)
+        yield "longest delay", np.maximum.reduceat(delay, firsts)
+        yield "greatest haste", -np.minimum.reduceat(delay, firsts)
+        for name, period in (("day", DAY), ("week", WEEK)):
+            angle = 2 * np.pi * (log.local_start[firsts] % period) / period
+            yield f"start in the {name}: sine", np.sin(angle) * log.timed[firsts]
+            yield f"start in the {name}: cosine", np.cos(angle) * log.timed[firsts]
+
+    def _values(self, log: EventLog) -> Features:
+        for values, levels in self.levels_:
+            for name, feature in _levels(
+                values, levels, event_column(log, values.name), log.n_events
+            ):
+                yield name, _case_means(log, feature)
+        for values, levels in self.case_levels_:
+            yield from _levels(
+                values, levels, log.case_attributes.get(str(values.name)), log.n_cases
+            )
+
+
+def _most_frequent(codes: np.ndarray) -> np.ndarray:
+    counts = np.bincount(codes)[1:]
+    return 1 + np.argsort(-counts, kind="stable")[: min(_MOST_LEVELS, np.count_nonzero(counts))]
+
+
+def _levels(values: Values, levels: np.ndarray, column: pa.Array | None, size: int) -> Features:
+    """A number on a signed log scale, or whether a value is each of the most frequent."""
+    name = values.name or "resource"
+    if not columns.is_number(values.known):
+        codes = values.codes(column, size)
+        for level in levels:
+            yield f"{name}: {values.known[level - 1]}", (codes == level).astype(float)
+    elif column is not None and columns.is_number(column):
+        yield name, np.arcsinh(np.nan_to_num(column.to_numpy(zero_copy_only=False).astype(float)))
+    else:
+        yield name, np.zeros(size)
+
+
+def _case_means(log: EventLog, values: np.ndarray) -> np.ndarray:
+    return np.bincount(log.case, values) / np.diff(log.case_offsets)
+
+
+def _waits(log: EventLog) -> np.ndarray:
+    """The log of the seconds since the case's previous event."""
+    follows = log.timed & np.roll(log.timed, 1)
+    follows[log.case_offsets[:-1]] = False
+    return np.log1p(np.maximum((log.start - np.roll(log.end, 1)) * follows, 0) / SECOND)
+
+
+def _people(log: EventLog) -> Features:
+    first = sequences.examples(sequences.numbered_pairs(log.case, log.resource))
+    yield "resources", np.log1p(np.bincount(log.case[first], log.resource[first] >= 0))
+    (before,) = sequences.earlier(log.resource, log.case_offsets, 1, -1)
+    yield "handovers", _case_means(log, (before >= 0) & (before != log.resource))
+
+
+def _load(log: EventLog) -> Features:
+    """Relative to the log's mean, so that a part of a log gives much the same as the whole."""
+    timed = log.cases_with(log.timed)
+    starts, ends = np.sort(log.case_start[timed]), np.sort(log.case_end[timed])
+    running = np.searchsorted(starts, log.start, "right") - np.searchsorted(ends, log.start)
+    day = sequences.numbered_pairs(sequences.numbered(log.start // DAY)[0], log.resource)
+    busy = np.bincount(day)[day] * (log.timed & (log.resource >= 0))
+    for name, load in (("open cases", running * log.timed), ("resource's events that day", busy)):
+        yield name, _case_means(log, load) / max(load.mean(), 1)

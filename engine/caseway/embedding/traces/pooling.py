@@ -1,0 +1,100 @@
+"""From a vector for each activity to one for each case, and from a log to its graph."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
+
+from caseway.embedding.traces.base import SequenceEncoder
+from caseway.errors import CasewayError
+from caseway.model import segments, sequences
+from caseway.model.variants import Variants
+
+MOST_ACTIVITIES = 2000
+EDGES: dict[str, Callable[[np.ndarray, np.ndarray], np.ndarray]] = {
+    "edge-average": lambda u, v: (u + v) / 2,
+    "edge-hadamard": np.multiply,
+    "edge-l1": lambda u, v: np.abs(u - v),
+    "edge-l2": lambda u, v: np.square(u - v),
+}
+
+
+@dataclass(eq=False, repr=False)
+class ActivityEncoder(SequenceEncoder):
+    """A case is the mean or the maximum over its activities, or over its steps between them.
+
+    An unseen activity is a vector of zeros.
+    """
+
+    dimension: int = 16
+    aggregation: str = "mean"
+    over: str = "nodes"
+
+    def _activity_vectors(self, variants: Variants) -> np.ndarray:
+        raise NotImplementedError
+
+    def _learn_variants(self, variants: Variants) -> None:
+        if self.aggregation not in ("mean", "max") or self.over not in ("nodes", *EDGES):
+            raise CasewayError(f"Take the mean or max over nodes or {', '.join(EDGES)}.")
+        if len(self.activities_) > MOST_ACTIVITIES:
+            raise CasewayError(
+                f"This method takes at most {MOST_ACTIVITIES:,} activities, and the log has "
+                f"{len(self.activities_):,}. Merge some, or use hash."
+            )
+        self.vectors_ = widened(self._activity_vectors(variants), self.dimension)
+
+    def _encode_variants(self, variants: Variants) -> np.ndarray:
+        table = np.pad(self.vectors_.astype(np.float32), ((0, 1), (0, 0)))
+        rows, lengths = table[variants.activity], np.diff(variants.offsets)
+        if self.over != "nodes":
+            steps = np.flatnonzero(segments.positions(variants.offsets))
+            rows, lengths = EDGES[self.over](rows[steps - 1], rows[steps]), lengths - 1
+        pooled, filled = np.zeros((len(variants), self.dimension)), lengths > 0
+        pool = np.add if self.aggregation == "mean" else np.maximum
+        pooled[filled] = pool.reduceat(rows, segments.offsets_of(lengths)[:-1][filled])
+        return pooled / np.maximum(lengths, 1)[:, None] if self.aggregation == "mean" else pooled
+
+
+class GraphEncoder(ActivityEncoder):
+    """Embeds the undirected, unweighted directly-follows graph."""
+
+    def node_vectors(self, adjacency: np.ndarray) -> np.ndarray:
+        """For a graph in which every node has an edge."""
+        raise NotImplementedError
+
+    def _activity_vectors(self, variants: Variants) -> np.ndarray:
+        size = len(self.activities_)
+        linked = cooccurrences(variants.activity, variants.offsets, size, [1]) > 0
+        np.fill_diagonal(linked, False)
+        nodes, vectors = np.flatnonzero(linked.any(1)), np.zeros((size, self.dimension))
+        if len(nodes):
+            found = self.node_vectors(linked[np.ix_(nodes, nodes)].astype(float))
+            vectors[nodes] = widened(found, self.dimension)
+        return vectors
+
+
+def widened(vectors: np.ndarray, dimension: int) -> np.ndarray:
+    """Exactly so many columns. A small graph has fewer to give, and the rest are zero."""
+    return np.pad(vectors[:, :dimension], ((0, 0), (0, max(dimension - vectors.shape[1], 0))))
+
+
+def cooccurrences(
+    codes: np.ndarray,
+    offsets: np.ndarray,
+    size: int,
+    by_distance: list[float],
+    counts: np.ndarray | None = None,
+) -> np.ndarray:
+    """A symmetric table of pairs in the same run, weighted by their distance: 1, 2 and so on."""
+    weights = np.ones(len(codes)) if counts is None else counts[segments.owners(offsets)]
+    table = np.zeros(size * size)
+    befores = sequences.earlier(codes, offsets, len(by_distance), -1)
+    for before, weight in zip(befores, by_distance, strict=True):
+        kept = before >= 0
+        table += weight * np.bincount(before[kept] * size + codes[kept], weights[kept], size * size)
+    return table.reshape(size, size) + table.reshape(size, size).T
+
+
+def fading(window: int) -> list[float]:
+    """word2vec draws each window's width, which comes to these weights."""
+    return [1 - distance / window for distance in range(window)]

@@ -1,0 +1,142 @@
+"""Encoders that read a case as a sentence of activities."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+from scipy import sparse
+
+from caseway import progress
+from caseway.compute import Device, choose_device
+from caseway.embedding.examples import Examples, noise_of
+from caseway.embedding.inference import infer
+from caseway.embedding.traces.base import SequenceEncoder
+from caseway.embedding.traces.pooling import ActivityEncoder, cooccurrences, fading
+from caseway.model import segments, sequences
+from caseway.model.embedding import WordModel
+from caseway.model.variants import Variants
+
+_NEGATIVES = 5
+_MOST_SITUATIONS = 6000
+"""Enough to learn a few hundred words from. A larger corpus is sampled."""
+_GPU_WORDS = 1000
+
+
+@dataclass(eq=False, repr=False)
+class Trained:
+    """The settings of the negative-sampling trainer."""
+
+    steps: int = 100
+    seed: int = 0
+    device: Device = "auto"
+
+    def _train(self, examples: Examples, dimension: int) -> WordModel:
+        from caseway.embedding.distributed_memory import train
+
+        noise = noise_of(examples.targets.sum(0), _NEGATIVES)
+        device = choose_device(self.device, large=len(noise) > _GPU_WORDS)
+        how = {"dimension": dimension, "steps": self.steps, "seed": self.seed}
+        return train(examples, noise, device=device, **how)[1]
+
+    def _skip_gram(self, pairs: np.ndarray, dimension: int) -> np.ndarray:
+        """Each word predicts those that it was seen with."""
+        if not pairs.any():
+            return np.zeros((len(pairs), dimension))
+        words = sparse.eye_array(len(pairs), format="csr")
+        return self._train(Examples(words, sparse.csr_array(pairs)), dimension).inputs
+
+
+def situations(variants: Variants, size: int, window: int) -> Examples:
+    """A row for each event of a known activity, with the known ones around it as context."""
+    codes, owner = variants.activity, segments.owners(variants.offsets)
+    events = np.flatnonzero(codes >= 0)
+    near = events[:, None] + np.delete(np.arange(-window, window + 1), window)
+    around = np.clip(near, 0, len(codes) - 1)
+    kept = (around == near) & (owner[around] == owner[events, None]) & (codes[around] >= 0)
+    shape, ones = (len(events), size), np.ones(len(events))
+    context = (np.ones(kept.sum()), (np.nonzero(kept)[0], codes[around[kept]]))
+    targets = sparse.csr_array((ones, (np.arange(len(events)), codes[events])), shape)
+    return Examples(sparse.csr_array(context, shape), targets, owner[events], len(variants))
+
+
+@dataclass(eq=False, repr=False)
+class SkipGram(Trained, ActivityEncoder):
+    """word2vec in which an activity predicts those around it."""
+
+    window: int = 3
+
+    def _activity_vectors(self, variants: Variants) -> np.ndarray:
+        size, weights = len(self.activities_), fading(self.window)
+        pairs = cooccurrences(variants.activity, variants.offsets, size, weights, variants.counts)
+        return self._skip_gram(pairs, self.dimension)
+
+
+@dataclass(eq=False, repr=False)
+class Cbow(Trained, ActivityEncoder):
+    """word2vec in which the mean of the activities around one predicts it."""
+
+    window: int = 3
+
+    def _activity_vectors(self, variants: Variants) -> np.ndarray:
+        size = len(self.activities_)
+        every = situations(variants, size, self.window)
+        weight = variants.counts[every.document].astype(float)
+        # Equal contexts make one situation. Random whole numbers tell them apart.
+        rng = np.random.default_rng(self.seed)
+        same = sequences.numbered(every.context @ rng.integers(1 << 46, size=size))[0]
+        merging = sparse.csr_array((weight, (same, np.arange(len(same)))))
+        mass = merging.sum(1)
+        # Sampled by weight, and weighted back so that the expected gradient stays the same.
+        chance = np.minimum(1, np.maximum(mass / mass.sum(), 1 / len(mass)) * _MOST_SITUATIONS)
+        kept = np.flatnonzero(rng.random(len(mass)) < chance)
+        targets = sparse.diags_array(1 / chance[kept]) @ merging[kept] @ every.targets
+        context = every.context[sequences.examples(same)[kept]]
+        self.model_ = self._train(Examples(context, targets.tocsr()), self.dimension)
+        return self.model_.inputs
+
+
+@dataclass(eq=False, repr=False)
+class Doc2Vec(Trained, SequenceEncoder):
+    """Distributed memory. Each variant is a document, whose vector is inferred from the words."""
+
+    dimension: int = 16
+    window: int = 2
+
+    def _learn_variants(self, variants: Variants) -> None:
+        every = situations(variants, len(self.activities_), self.window)
+        # Drawn without replacement, with odds by frequency.
+        order = np.argsort(np.random.default_rng(self.seed).exponential(1 / variants.counts))
+        enough = np.searchsorted(np.diff(variants.offsets)[order].cumsum(), _MOST_SITUATIONS) + 1
+        self.model_ = self._train(every.of_documents(np.sort(order[:enough])), self.dimension)
+
+    def _encode_variants(self, variants: Variants) -> np.ndarray:
+        # A word that the sample lacked was never trained, and counts as unseen.
+        trained = np.append(self.model_.noise > 0, False)[variants.activity]
+        known = replace(variants, activity=np.where(trained, variants.activity, -1))
+        return infer(situations(known, len(self.activities_), self.window), self.model_)
+
+
+@dataclass(eq=False, repr=False)
+class GloVe(ActivityEncoder):
+    """Vectors whose dot products, with two biases, fit the logs of the co-occurrence counts."""
+
+    window: int = 5
+    steps: int = 300
+    seed: int = 0
+
+    def _activity_vectors(self, variants: Variants) -> np.ndarray:
+        size, harmonic = len(self.activities_), [1 / d for d in range(1, self.window + 1)]
+        pairs = cooccurrences(variants.activity, variants.offsets, size, harmonic, variants.counts)
+        weight, wanted = np.minimum(pairs / 100, 1) ** 0.75, np.log(np.where(pairs > 0, pairs, 1))
+        # Each side's last column is its bias.
+        rng = np.random.default_rng(self.seed)
+        sides = (rng.random((2, size, self.dimension + 1)) - 0.5) / self.dimension
+        squares, vectors = np.ones_like(sides), sides[:, :, :-1]
+        for step in range(self.steps):
+            progress.report(step / self.steps, "Training vectors")
+            self.fitted_ = vectors[0] @ vectors[1].T + sides[0, :, -1:] + sides[1, :, -1]
+            error = weight * (self.fitted_ - wanted)
+            others = np.pad(vectors, ((0, 0), (0, 0), (0, 1)), constant_values=1)
+            gradient = np.stack([error @ others[1], error.T @ others[0]])
+            squares += gradient**2
+            sides -= 0.3 * gradient / np.sqrt(squares)
+        return vectors.sum(0)

@@ -1,0 +1,160 @@
+"""Cases as vectors, their clusters and anomalies, and how well each encoder does."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any, ClassVar
+
+import numpy as np
+import pyarrow as pa
+
+from caseway.model.artifact import TabularArtifact
+from caseway.model.embedding import Embedding
+from caseway.wording import counted
+
+_LISTED = 10
+
+
+@dataclass(frozen=True, eq=False, repr=False, kw_only=True)
+class TraceEmbedding(Embedding):
+    kind: ClassVar[str] = "trace encoding"
+    noun: ClassVar[str] = "case"
+    name_column: ClassVar[str] = "case_id"
+
+
+@dataclass(frozen=True, eq=False, repr=False, kw_only=True)
+class CaseClusters(TraceEmbedding):
+    kind: ClassVar[str] = "clusters of cases"
+
+    descriptions: tuple[str, ...]
+    median_seconds: tuple[float | None, ...]
+
+    def cluster_table(self) -> pa.Table:
+        assert self.clusters
+        return pa.table(
+            {
+                "cluster": np.arange(len(self.descriptions)),
+                "cases": np.bincount(self.clusters.of_item),
+                "median_seconds": pa.array(self.median_seconds, pa.float64()),
+                "description": pa.array(self.descriptions),
+            }
+        )
+
+    def summary(self) -> dict[str, Any]:
+        return super().summary() | {"descriptions": self.cluster_table().to_pylist()}
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Anomalies(TabularArtifact):
+    """Held in the order of the log's cases."""
+
+    kind: ClassVar[str] = "anomalies"
+
+    case_ids: pa.Array
+    scores: np.ndarray
+    threshold: float
+    reasons: pa.Array
+    """Null for a case with nothing notable."""
+    positions: np.ndarray
+    """Of the event that the reason is about, in its case. One past the last means its end."""
+
+    @cached_property
+    def anomalous(self) -> np.ndarray:
+        return self.scores > self.threshold
+
+    @cached_property
+    def ranking(self) -> np.ndarray:
+        return np.argsort(-self.scores, kind="stable")
+
+    def to_table(self) -> pa.Table:
+        """The most unusual case first."""
+        facts = {"case_id": self.case_ids, "score": self.scores.round(4)}
+        table = pa.table(facts | {"anomalous": self.anomalous, "reason": self.reasons})
+        return table.take(self.ranking)
+
+    def summary(self) -> dict[str, Any]:
+        count = int(self.anomalous.sum())
+        first = self.to_table().slice(0, min(count, _LISTED)).drop_columns("anomalous")
+        return {
+            "cases": len(self.scores),
+            "anomalous": count,
+            "threshold": self.threshold,
+            "most_unusual": first.to_pylist(),
+        }
+
+    def caption(self) -> str:
+        return f"{int(self.anomalous.sum()):,} of {counted(len(self.scores), 'case')} anomalous"
+
+
+@dataclass(frozen=True, eq=False)
+class EncoderTrial:
+    """What the benchmark measured of one encoder."""
+
+    method: str
+    dimension: int
+    anomaly_f1: np.ndarray
+    weighted_f1: np.ndarray
+    """One for each split."""
+    t4: float
+    n2: float
+    points: np.ndarray
+    """The two main components of the plotted cases."""
+    seconds: np.ndarray
+    megabytes: np.ndarray
+    """One for each size of log."""
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class EncoderBenchmark(TabularArtifact):
+    kind: ClassVar[str] = "encoder benchmark"
+
+    trials: tuple[EncoderTrial, ...]
+    """The best first."""
+    mean_ranks: np.ndarray
+    friedman_p: float | None
+    critical_difference: float | None
+    sizes: tuple[int, ...]
+    plotted: np.ndarray
+    """The numbers of the cases that the trials have points for."""
+    is_anomalous: np.ndarray
+    """For each case of the log."""
+    refused: Mapping[str, str]
+    """Why some methods could not be measured."""
+
+    def to_table(self) -> pa.Table:
+        rows = [
+            {
+                "method": trial.method,
+                "mean_rank": float(rank),
+                "anomaly_f1": float(trial.anomaly_f1.mean()),
+                "weighted_f1": float(trial.weighted_f1.mean()),
+                "n2": trial.n2,
+                "t4": trial.t4,
+                "dimension": trial.dimension,
+                **{
+                    f"{name}_{size}_cases": float(value)
+                    for name in ("seconds", "megabytes")
+                    for size, value in zip(self.sizes, getattr(trial, name), strict=True)
+                },
+            }
+            for trial, rank in zip(self.trials, self.mean_ranks, strict=True)
+        ]
+        return pa.Table.from_pylist(rows)
+
+    def cliques(self) -> list[tuple[int, int]]:
+        """The first and last of each longest run of trials that do not differ significantly."""
+        reach = self.mean_ranks + (self.critical_difference or 0)
+        lasts = (np.searchsorted(self.mean_ranks, reach, "right") - 1).tolist()
+        return [(n, last) for n, last in enumerate(lasts) if n == lasts.index(last) < last]
+
+    def summary(self) -> dict[str, Any]:
+        return {
+            "splits": len(self.trials[0].anomaly_f1),
+            "friedman_p": self.friedman_p,
+            "critical_difference": self.critical_difference,
+            "encoders": self.to_table().to_pylist(),
+            "refused": dict(self.refused),
+        }
+
+    def caption(self) -> str:
+        return f"{counted(len(self.trials), 'encoder')} · {self.trials[0].method} ranks first"
