@@ -43,6 +43,7 @@ def _solve(examples: Examples, model: WordModel, start: np.ndarray) -> np.ndarra
     from_context = (examples.context @ model.inputs) @ outputs.T * share
     firsts, owner = examples.document_offsets[:-1], examples.document
     seen = np.add.reduceat(real, firsts)
+    sway = np.maximum.reduceat(share, firsts)
     ridge = DOCUMENT_DECAY * np.eye(outputs.shape[1])
     vectors = start.astype(np.float64)
     for _ in range(_MOST_ITERATIONS):
@@ -55,7 +56,7 @@ def _solve(examples: Examples, model: WordModel, start: np.ndarray) -> np.ndarra
         move = np.linalg.solve(hessian, gradient[..., None])[..., 0]
         # A logistic loss is sure to fall if the step is shortened by this much.
         reach = np.abs(move @ outputs.T).max(1, keepdims=True) + 1e-12
-        vectors -= move * np.log1p(reach) / reach
+        vectors -= move * np.log1p(reach * sway) / (reach * sway)
         if reach.max() < _SETTLED:
             break
     return vectors

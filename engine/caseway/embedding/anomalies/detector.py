@@ -5,6 +5,9 @@ decoys from the log. So a habit counts only as far as this log really keeps it.
 """
 
 import numpy as np
+from sklearn.ensemble import HistGradientBoostingClassifier
+from sklearn.metrics import pairwise_distances_argmin
+from threadpoolctl import threadpool_limits
 
 from caseway import progress
 from caseway.embedding.anomalies.habits import Habits, surprises
@@ -22,7 +25,7 @@ _FEW_CASES = 100
 _LEAST_SURPRISE, _FAINT = 3.0, 2.5
 _LOOSEST_RATIO = 1.2
 _RATIO_PER_SHARE = 10
-_LEAST_SHARE = 0.002
+_LEAST_SHARE, _HANDFUL = 0.025, 0.005
 _RARE, _NEW = 0.03, 5
 _SUSPECT, _MOST_TRUST, _TRUSTED_SHARE = -1.0, 0.6, 0.05
 _TIE_BREAK = 0.01
@@ -33,14 +36,14 @@ def find(log: EventLog, seed: int = 0) -> Anomalies:
         raise CasewayError("The log has no cases to screen.")
     if log.n_cases < _FEW_CASES:
         progress.warn(f"With fewer than {_FEW_CASES} cases, little can be called unusual.")
-    log, rng = without_answers(log), np.random.default_rng(seed)
+    log = without_answers(log)
     progress.report(0.05, "Learning the log's habits")
     habits = Habits(log)
     progress.report(0.35, "Checking the cases")
     findings = habits.findings(log, own=1)
     real = surprises(findings)
     progress.report(0.65, "Choosing a threshold")
-    odds, worst = _scores(real, *_decoys(log, habits, rng), rng), real.max(1)
+    odds, worst = Judge(log, habits, real, seed).log_odds(real), real.max(1)
     is_notable = worst > _LEAST_SURPRISE
     scores = np.minimum(odds + _TIE_BREAK * worst, np.where(is_notable, np.inf, _threshold_for(1)))
     progress.report(0.9, "Wording the reasons")
@@ -49,10 +52,10 @@ def find(log: EventLog, seed: int = 0) -> Anomalies:
 
 
 def _decoys(
-    log: EventLog, habits: Habits, rng: np.random.Generator
+    log: EventLog, habits: Habits, count: int, rng: np.random.Generator
 ) -> tuple[np.ndarray, np.ndarray]:
     """The surprises of disturbed cases, and the number of each one's kind."""
-    wanted = max(1, min(_DECOYS, _MOST_DECOY_EVENTS * log.n_cases // log.n_events))
+    wanted = max(1, min(count, _MOST_DECOY_EVENTS * log.n_cases // log.n_events))
     some, strays = log.keep_cases(rng.permutation(log.n_cases) < wanted), _strays(log)
     found, kinds = [], []
     for _ in range(min(wanted // some.n_cases, _MOST_ROUNDS)):
@@ -72,53 +75,61 @@ def _strays(log: EventLog) -> list[str]:
     return [log.activities[code] for code in rare] + strangers("activity", log.activities)[:_NEW]
 
 
-def _scores(
-    real: np.ndarray, decoys: np.ndarray, kinds: np.ndarray, rng: np.random.Generator
-) -> np.ndarray:
-    """In two rounds. The second favours the kinds of decoy that the first suspects resemble."""
-    from sklearn.metrics import pairwise_distances_argmin
+class Judge:
+    """Tells from a case's surprises how much more often decoys look like it than real cases do.
 
-    # Real cases are counted and decoys are not. Fine differences would give only that away.
-    real, decoys = (np.where(rows > _FAINT, np.round(2 * rows) / 2, 0) for rows in (real, decoys))
-    odds = _log_odds(real, decoys, np.ones(len(decoys)), rng)
-    suspects = rng.permutation(real[odds > _SUSPECT])[:_DECOYS]
-    if not len(suspects):
-        return odds
-    resembled = kinds[pairwise_distances_argmin(suspects, decoys)]
-    shares = np.bincount(resembled, minlength=len(KINDS)) / len(suspects)
-    trust = _MOST_TRUST * min(1, (odds > _SUSPECT).mean() / _TRUSTED_SHARE)
-    weights = 1 - trust + trust * shares[kinds] / (np.bincount(kinds)[kinds] / len(kinds))
-    return _log_odds(real, decoys, weights, rng)
+    It learns in two rounds. The second favours the kinds of decoy that the first suspects resemble.
+    """
+
+    def __init__(
+        self, log: EventLog, habits: Habits, real: np.ndarray, seed: int, count: int = _DECOYS
+    ) -> None:
+        rng = np.random.default_rng(seed)
+        decoys, kinds = _decoys(log, habits, count, rng)
+        self._learn(real, decoys, np.ones(len(decoys)), rng)
+        is_suspect = self.log_odds(real) > _SUSPECT
+        if is_suspect.any():
+            suspects = rng.permutation(real[is_suspect])[:_DECOYS]
+            resembled = kinds[pairwise_distances_argmin(_coarse(suspects), _coarse(decoys))]
+            shares = np.bincount(resembled, minlength=len(KINDS)) / len(suspects)
+            trust = _MOST_TRUST * min(1, is_suspect.mean() / _TRUSTED_SHARE)
+            lift = shares[kinds] / (np.bincount(kinds)[kinds] / len(kinds))
+            self._learn(real, decoys, 1 - trust + trust * lift, rng)
+
+    def log_odds(self, rows: np.ndarray) -> np.ndarray:
+        with threadpool_limits(1, "openmp"):
+            return self._model.decision_function(_described(rows))
+
+    def _learn(
+        self, real: np.ndarray, decoys: np.ndarray, weights: np.ndarray, rng: np.random.Generator
+    ) -> None:
+        trained = real[rng.permutation(len(real))[:_MOST_TRAINED]]
+        examples = _described(np.vstack([trained, decoys]))
+        self._model = HistGradientBoostingClassifier(
+            max_iter=50,
+            learning_rate=0.2,
+            max_depth=3,
+            min_samples_leaf=30,
+            l2_regularization=1,
+            max_bins=63,
+            monotonic_cst=[1] * examples.shape[1],
+            early_stopping=False,
+            class_weight="balanced",
+        )
+        is_decoy = np.arange(len(examples)) >= len(trained)
+        # The trees are so small that threads would mostly wait for each other.
+        with threadpool_limits(1, "openmp"):
+            self._model.fit(examples, is_decoy, np.concatenate([np.ones(len(trained)), weights]))
 
 
-def _log_odds(
-    real: np.ndarray, decoys: np.ndarray, weights: np.ndarray, rng: np.random.Generator
-) -> np.ndarray:
-    """How much more often decoys look like each case than the log's own cases do."""
-    from sklearn.ensemble import HistGradientBoostingClassifier
-    from threadpoolctl import threadpool_limits
+def _coarse(rows: np.ndarray) -> np.ndarray:
+    """Real cases are counted and decoys are not. Fine differences would give only that away."""
+    return np.where(rows > _FAINT, np.round(2 * rows) / 2, 0)
 
-    def described(rows: np.ndarray) -> np.ndarray:
-        return np.column_stack([rows, rows.max(1), rows.sum(1)])
 
-    trained = real[rng.permutation(len(real))[:_MOST_TRAINED]]
-    examples = described(np.vstack([trained, decoys]))
-    model = HistGradientBoostingClassifier(
-        max_iter=50,
-        learning_rate=0.2,
-        max_depth=3,
-        min_samples_leaf=30,
-        l2_regularization=1,
-        max_bins=63,
-        monotonic_cst=[1] * examples.shape[1],
-        early_stopping=False,
-        class_weight="balanced",
-    )
-    weights = np.concatenate([np.ones(len(trained)), weights])
-    # The trees are so small that threads would mostly wait for each other.
-    with threadpool_limits(1, "openmp"):
-        model.fit(examples, np.arange(len(examples)) >= len(trained), weights)
-        return model.decision_function(described(real))
+def _described(rows: np.ndarray) -> np.ndarray:
+    coarse = _coarse(rows)
+    return np.column_stack([coarse, coarse.max(1), coarse.sum(1)])
 
 
 def _threshold_for(share: float) -> float:
@@ -126,8 +137,13 @@ def _threshold_for(share: float) -> float:
 
 
 def _threshold(scores: np.ndarray) -> float:
-    """The fewer cases pass, the likelier it is that they are merely rare, so the bar rises."""
+    """The fewer cases pass, the likelier it is that they are merely rare, so the bar rises.
+
+    A mere handful may stay: they are quickly read, and in a strict log they are the very ones.
+    """
     threshold = _threshold_for(1)
-    while (raised := _threshold_for(float((scores > threshold).mean()))) > threshold:
-        threshold = raised
+    while (share := float((scores > threshold).mean())) > _HANDFUL:
+        if _threshold_for(share) <= threshold:
+            break
+        threshold = _threshold_for(share)
     return threshold

@@ -8,7 +8,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from caseway import progress
-from caseway.embedding.anomalies.pairs import Pairs
+from caseway.embedding.anomalies.pairs import RELATIONS, Pairs
 from caseway.embedding.anomalies.tally import Finding, Tally
 from caseway.model import columns, segments, sequences
 from caseway.model.event_log import EventLog
@@ -87,6 +87,11 @@ class Habits:
         self.values = [Values.of(n, c) for n, c in table if c is not None and usable(c)]
         del self.values[MOST_COLUMNS:]
         self._by_activity = [Tally(*pair, None) for pair in self._valued(log)]
+
+    @property
+    def names(self) -> list[str]:
+        """In the order of the findings."""
+        return [*RELATIONS, *self._steps, *(values.name or "resource" for values in self.values)]
 
     def findings(self, log: EventLog, own: int = 0) -> dict[str | int, Finding]:
         """By case: a finding for each habit of order, and one for each of `values`, by number."""

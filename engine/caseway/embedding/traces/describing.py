@@ -43,7 +43,7 @@ def _described(
     here = holds[:, inside].mean(1)
     elsewhere = holds[:, ~inside] @ weight[~inside] / weight[~inside].sum()
     contrast, told, words = np.abs(here - elsewhere).round(2), list[int](), []
-    for trait in np.argsort(-contrast, kind="stable"):
+    for trait in np.lexsort((here < elsewhere, -contrast)):
         if len(told) == _MOST_TRAITS or (told and contrast[trait] < _LEAST_CONTRAST):
             break
         agreement = (holds[told] == holds[trait]).mean(1)

@@ -1,20 +1,30 @@
 """An encoder for what the survey found missing: order, time, resources, attributes and load."""
 
+import zlib
 from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
 import pyarrow as pa
 
-from caseway.embedding.anomalies.habits import MOST_COLUMNS, Habits, Values, event_column, usable
+from caseway.embedding.anomalies.detector import Judge
+from caseway.embedding.anomalies.habits import (
+    MOST_COLUMNS,
+    Habits,
+    Values,
+    event_column,
+    surprises,
+    usable,
+)
 from caseway.embedding.traces.base import TraceEncoder
 from caseway.embedding.traces.counting import bags
-from caseway.model import columns, sequences
+from caseway.model import columns, segments, sequences
 from caseway.model.event_log import EventLog
 from caseway.model.times import DAY, SECOND, WEEK
 
 _MOST_ACTIVITIES = 24
 _MOST_LEVELS = 6
+_DECOYS = 1600
 _LEAST_SPREAD = 0.25
 Features = Iterator[tuple[str, np.ndarray]]
 
@@ -23,8 +33,12 @@ Features = Iterator[tuple[str, np.ndarray]]
 class MultiPerspective(TraceEncoder):
     """Named, standardised features. Load is measured among the cases given to `transform`."""
 
+    seed: int = 0
+
     def _learn(self, log: EventLog) -> None:
-        self.habits_ = Habits(log)
+        self.habits_, self.fingerprints_ = Habits(log), np.unique(_fingerprints(log))
+        found = self._surprises(log)
+        self.judge_ = Judge(log, self.habits_, found, self.seed, _DECOYS)
         counts = bags(log.variants, log.variants.activity, len(log.activities))
         present = log.variants.counts @ (counts > 0) / log.n_cases
         telling = np.argsort(-present * (1 - present), kind="stable")[:_MOST_ACTIVITIES]
@@ -40,35 +54,39 @@ class MultiPerspective(TraceEncoder):
             (values := Values.of(n, c), _most_frequent(values.codes(c, log.n_cases)))
             for n, c in kept
         ]
-        self.names_, features = zip(*self._features(log), strict=True)
+        self.names_, features = zip(*self._features(log, found), strict=True)
         self.centre_ = np.array([feature.mean() for feature in features])
         self.spread_ = np.maximum([feature.std() for feature in features], _LEAST_SPREAD)
 
     def _encode(self, log: EventLog) -> np.ndarray:
-        features = np.column_stack([feature for _, feature in self._features(log)])
+        features = np.column_stack(
+            [feature for _, feature in self._features(log, self._surprises(log))]
+        )
         return (features - self.centre_) / self.spread_
 
     def get_feature_names_out(self, input_features: object = None) -> np.ndarray:
         return np.array(self.names_, object)
 
-    def _features(self, log: EventLog) -> Features:
-        for perspective in (
-            self._oddity,
-            self._activities,
-            self._time,
-            self._values,
-            _people,
-            _load,
-        ):
+    def _features(self, log: EventLog, found: np.ndarray) -> Features:
+        yield from self._oddity(found)
+        for perspective in (self._activities, self._time, self._values, _people, _load):
             yield from perspective(log)
 
-    def _oddity(self, log: EventLog) -> Features:
-        worst = np.zeros(log.n_cases)
-        for habit, finding in self.habits_.findings(log).items():
-            name = habit if isinstance(habit, str) else self.habits_.values[habit].name
-            worst = np.maximum(worst, finding.surprise)
-            yield f"oddity: {name or 'resource'}", np.maximum(finding.surprise, 0)
-        yield "oddity", worst
+    def _surprises(self, log: EventLog) -> np.ndarray:
+        """A training case is left out of its own counts, so that it scores as a new one would."""
+        trained = np.isin(_fingerprints(log), self.fingerprints_)
+        found = np.zeros((log.n_cases, len(self.habits_.names)))
+        for own, cases in enumerate((~trained, trained)):
+            if cases.any():
+                part = log if cases.all() else log.keep_cases(cases)
+                found[cases] = surprises(self.habits_.findings(part, own))
+        return found
+
+    def _oddity(self, found: np.ndarray) -> Features:
+        for habit, column in zip(self.habits_.names, found.T, strict=True):
+            yield f"oddity: {habit}", column
+        yield "greatest oddity", found.max(1)
+        yield "anomaly score", self.judge_.log_odds(found)
 
     def _activities(self, log: EventLog) -> Features:
         variants = log.variants
@@ -101,6 +119,13 @@ class MultiPerspective(TraceEncoder):
             yield from _levels(
                 values, levels, log.case_attributes.get(str(values.name)), log.n_cases
             )
+
+
+def _fingerprints(log: EventLog) -> np.ndarray:
+    """A number for each case that depends on its activities and their times alone."""
+    names = np.array([zlib.crc32(name.encode()) for name in log.activities])
+    steps = sequences.scrambled(names[log.activity] << 24 | segments.positions(log.case_offsets))
+    return np.add.reduceat(sequences.scrambled(steps ^ log.end), log.case_offsets[:-1])
 
 
 def _most_frequent(codes: np.ndarray) -> np.ndarray:

@@ -18,6 +18,7 @@ from caseway.model.variants import Variants
 _NEGATIVES = 5
 _MOST_SITUATIONS = 6000
 """Enough to learn a few hundred words from. A larger corpus is sampled."""
+_LEAST_SHARE = 5 / _MOST_SITUATIONS
 _GPU_WORDS = 1000
 
 
@@ -101,18 +102,23 @@ class Doc2Vec(Trained, SequenceEncoder):
     dimension: int = 16
     window: int = 2
 
+    def _situations(self, variants: Variants) -> Examples:
+        words = replace(variants, activity=self.word_[variants.activity])
+        return situations(words, self.word_.max() + 1, self.window)
+
     def _learn_variants(self, variants: Variants) -> None:
-        every = situations(variants, len(self.activities_), self.window)
+        # As with word2vec's minimum count, a word too rare to learn counts as unseen.
+        counts = np.bincount(variants.activity)
+        kept = counts >= min(_LEAST_SHARE * counts.sum(), counts.max())
+        self.word_ = np.append(np.where(kept, kept.cumsum() - 1, -1), -1)
+        every = self._situations(variants)
         # Drawn without replacement, with odds by frequency.
         order = np.argsort(np.random.default_rng(self.seed).exponential(1 / variants.counts))
         enough = np.searchsorted(np.diff(variants.offsets)[order].cumsum(), _MOST_SITUATIONS) + 1
         self.model_ = self._train(every.of_documents(np.sort(order[:enough])), self.dimension)
 
     def _encode_variants(self, variants: Variants) -> np.ndarray:
-        # A word that the sample lacked was never trained, and counts as unseen.
-        trained = np.append(self.model_.noise > 0, False)[variants.activity]
-        known = replace(variants, activity=np.where(trained, variants.activity, -1))
-        return infer(situations(known, len(self.activities_), self.window), self.model_)
+        return infer(self._situations(variants), self.model_)
 
 
 @dataclass(eq=False, repr=False)

@@ -1,0 +1,105 @@
+"""The cases from the most unusual, with each one's reason marked on its timeline."""
+
+import numpy as np
+import pyarrow as pa
+from PySide6.QtCore import QLineF, QRectF
+from PySide6.QtGui import QPainter, QPen
+from PySide6.QtWidgets import QCheckBox
+
+from caseway.model.traces import Anomalies
+from caseway.wording import counted, percent
+from caseway_desktop import theme
+from caseway_desktop.view import View, ViewContext
+from caseway_desktop.views.embedding_map import one_above
+from caseway_desktop.views.variants.badges import Badges
+from caseway_desktop.views.variants.timeline import Timeline
+from caseway_desktop.widgets.controls import ElidedLabel, button, column, label, panel, row
+from caseway_desktop.widgets.table import Table
+
+_TIPS = {
+    "Score": "The log-odds that a disturbed case, rather than one of this log, looks like this. "
+    "Higher is more unusual.",
+    "Reason": "The habit of the log that the case breaks most clearly.",
+}
+
+
+class MarkedTimeline(Timeline):
+    marked = -1
+    """The row that the reason is about. One past the last stands for the case's end."""
+
+    def paint_rows(self, painter: QPainter, area: QRectF, rows: range) -> None:
+        if (shown := min(self.marked, self.count - 1)) in rows:
+            box = self.row_box(area, shown - rows.start)
+            painter.fillRect(box, theme.colour("error_soft"))
+            painter.setPen(QPen(theme.colour("error"), 1.5))
+            painter.drawLine(QLineF(box.bottomLeft(), box.bottomRight()))
+            if shown == self.marked:
+                painter.drawLine(QLineF(box.topLeft(), box.topRight()))
+        super().paint_rows(painter, area, rows)
+
+
+def _ranked(found: Anomalies) -> pa.Table:
+    return found.to_table().rename_columns(["Case", "Score", "Anomalous", "Reason"])
+
+
+class AnomaliesView(View):
+    title = "Anomalies"
+    accepts = ("Anomalies",)
+    order = 10
+
+    def __init__(self, context: ViewContext) -> None:
+        super().__init__(context)
+        found: Anomalies = self.artifact
+        count, total = int(found.anomalous.sum()), len(found.scores)
+        self.summary = ElidedLabel(
+            f"{count:,} of {counted(total, 'case')} ({percent(count / total)}) score above "
+            f"{found.threshold:.2f}, the threshold chosen for this log.",
+            "section",
+        )
+        self.select_all = button(
+            "Select them", lambda: self.select(found.anomalous, "Anomalous cases"), "small"
+        )
+        self.select_all.setEnabled(count > 0)
+        self.only_selected = QCheckBox("Only selected cases")
+        self.only_selected.toggled.connect(self.show_selection)
+        self.table = Table(self.session, self.item.name, "case")
+        self.table.toolbar.insertWidget(2, self.only_selected)
+        self.table.grid.horizontalHeader().setStretchLastSection(True)
+        self.table.picked.connect(self._show_case)
+        self.table.activated.connect(self._select_case)
+        self.reason = label(role="section", wrap=True)
+        self.timeline: MarkedTimeline | None = None
+        below = column(self.reason)
+        if self.log_item:
+            self.timeline = MarkedTimeline(self.log_item.artifact, Badges(self.log_item.artifact))
+            below.addWidget(self.timeline, 1)
+        above = column(row((self.summary, 1), self.select_all), (self.table, 1))
+        self.setLayout(column(one_above(panel(above), panel(below), 48)))
+        self.compute(_ranked, found, then=self._list)
+
+    def _list(self, table: pa.Table) -> None:
+        self.table.set_table(table, {"Score": "{:.2f}".format}, _TIPS)
+        self.table.grid.selectRow(0)
+
+    def show_selection(self) -> None:
+        cases = self.selected_cases
+        self.only_selected.setEnabled(cases is not None)
+        if self.only_selected.isChecked() and cases is not None:
+            self.table.show_only(cases[self.artifact.ranking])
+        elif len(self.table.model.rows) < self.table.model.table.num_rows:
+            self.table.show_only(None)
+
+    def _show_case(self, rows: np.ndarray) -> None:
+        case = int(self.artifact.ranking[rows[0]])
+        reason = self.artifact.reasons[case].as_py()
+        self.reason.setText(f"{reason}." if reason else "Nothing in this case stands out.")
+        if self.timeline:
+            self.timeline.marked = int(self.artifact.positions[case])
+            self.timeline.show_case(case)
+            self.timeline.bring_into_sight(self.timeline.marked + 3)
+
+    def _select_case(self, place: int) -> None:
+        case = self.artifact.ranking[place]
+        self.select(
+            np.arange(len(self.artifact.scores)) == case, f"Case {self.artifact.case_ids[case]}"
+        )

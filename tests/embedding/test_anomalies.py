@@ -1,0 +1,91 @@
+import csv
+from dataclasses import replace
+
+import numpy as np
+import pytest
+from tests.generated_anomalies import anomalous, clean_log, f1, labelled_log
+from tests.small_logs import log_of_rows, log_of_traces
+
+import caseway
+from caseway.cli import main
+from caseway.embedding.answers import without_answers
+
+USUAL = ["sabcde"] * 300 + ["saxde"] * 199
+
+
+@pytest.mark.parametrize("seed", [401, 407])
+def test_it_finds_injected_anomalies_and_gives_each_a_reason(seed):
+    log = labelled_log(seed)
+    found = caseway.find_anomalies(log)
+    assert f1(anomalous(log), found.anomalous) > 0.8
+    assert found.reasons.filter(found.anomalous).null_count == 0
+
+
+def test_a_clean_log_is_left_alone():
+    assert caseway.find_anomalies(clean_log(402, 1000)).anomalous.mean() < 0.02
+
+
+@pytest.mark.parametrize(
+    ("odd", "reason", "position"),
+    [
+        ("sacbde", "“c” came before “b”; so it did in 0.3% of cases with both", 2),
+        ("sabcqde", "“q” is a rare activity; it makes up <0.1% of events", 4),
+        ("sabce", "“a” happened without “d”; so it did in 0.2% of its cases", 1),
+        ("sabcdde", "“d” happened twice; so it did in 0.2% of its cases", 5),
+    ],
+)
+def test_the_reason_names_the_fault_and_its_event(odd, reason, position):
+    found = caseway.find_anomalies(log_of_traces(*USUAL, odd))
+    assert np.flatnonzero(found.anomalous).tolist() == [499]
+    assert (found.reasons[499].as_py(), found.positions[499]) == (reason, position)
+
+
+def test_strange_people_and_numbers_are_named():
+    rows = [
+        (str(c), a, c + n / 9, c + n / 9, "Bo" if a == "b" else "Al")
+        for c in range(400)
+        for n, a in enumerate("abc")
+    ]
+    rows[1] = (*rows[1][:4], "Al")
+    amounts = np.random.default_rng(0).uniform(10, 20, len(rows))
+    amounts[5] = 5000
+    found = caseway.find_anomalies(log_of_rows(rows, {"amount": amounts}))
+    assert np.flatnonzero(found.anomalous).tolist() == [0, 1]
+    assert found.reasons[0].as_py().startswith("“b” was done by “Al”")
+    assert found.reasons[1].as_py().startswith("“c” had amount at least 3")
+
+
+@pytest.mark.parametrize(
+    "name", ["label", "LABEL ", "case:Label", "Descriptions", "is_anomaly", "Etikett"]
+)
+def test_answers_are_dropped_under_any_spelling(name):
+    told = {name: ["normal", "late" if name == "Etikett" else "x"], "priority": ["normal", "high"]}
+    log = without_answers(log_of_traces("a", "b", attributes=told, case_attributes=told))
+    assert list(log.attributes) == list(log.case_attributes) == ["priority"]
+
+
+def test_labels_change_no_score():
+    log = labelled_log(401)
+    told = replace(log, attributes={"Case label": log.case_attributes["label"].take(log.case)})
+    blind = replace(log, case_attributes={})
+    assert np.array_equal(*(caseway.find_anomalies(each).scores for each in (told, blind)))
+
+
+def test_the_command_writes_the_ranking(tmp_path):
+    caseway.write(log_of_traces(*USUAL, "sacbde"), tmp_path / "log.csv")
+    assert main(["find-anomalies", str(tmp_path / "log.csv"), "-o", str(tmp_path / "out.csv")]) == 0
+    head, first, *rest = csv.reader((tmp_path / "out.csv").read_text("utf-8-sig").splitlines())
+    assert head == ["case_id", "score", "anomalous", "reason"]
+    assert (first[0], first[2], {row[2] for row in rest}, len(rest)) == (
+        "c500",
+        "true",
+        {"false"},
+        499,
+    )
+
+
+def test_the_surveys_log_and_its_clean_twin(shared):
+    log = caseway.read(shared / "anomalies" / "scenario1_1000_all_0.1.csv.gz")
+    assert f1(anomalous(log), caseway.find_anomalies(log).anomalous) > 0.85
+    clean = caseway.find_anomalies(shared / "anomalies" / "scenario1_1000_normal_0.csv.gz")
+    assert clean.anomalous.mean() < 0.02
