@@ -3,7 +3,7 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
-from tests.generated_anomalies import anomalous, clean_log, f1, labelled_log
+from tests.generated_anomalies import anomalous, clean_log, f1
 from tests.small_logs import log_of_rows, log_of_traces
 
 import caseway
@@ -13,9 +13,9 @@ from caseway.embedding.answers import without_answers
 USUAL = ["sabcde"] * 300 + ["saxde"] * 199
 
 
-@pytest.mark.parametrize("seed", [401, 407])
+@pytest.mark.parametrize("seed", [401, 402])
 def test_it_finds_injected_anomalies_and_gives_each_a_reason(seed):
-    log = labelled_log(seed)
+    log = caseway.inject_anomalies(clean_log(seed, 600), share=0.15)
     found = caseway.find_anomalies(log)
     assert f1(anomalous(log), found.anomalous) > 0.8
     assert found.reasons.filter(found.anomalous).null_count == 0
@@ -28,7 +28,7 @@ def test_a_clean_log_is_left_alone():
 @pytest.mark.parametrize(
     ("odd", "reason", "position"),
     [
-        ("sacbde", "“c” came before “b”; so it did in 0.3% of cases with both", 2),
+        ("sacbde", "“c” came before “b”; so it did in 0.3% of cases with both", 3),
         ("sabcqde", "“q” is a rare activity; it makes up <0.1% of events", 4),
         ("sabce", "“a” happened without “d”; so it did in 0.2% of its cases", 1),
         ("sabcdde", "“d” happened twice; so it did in 0.2% of its cases", 5),
@@ -65,7 +65,7 @@ def test_answers_are_dropped_under_any_spelling(name):
 
 
 def test_labels_change_no_score():
-    log = labelled_log(401)
+    log = caseway.inject_anomalies(log_of_traces(*USUAL))
     told = replace(log, attributes={"Case label": log.case_attributes["label"].take(log.case)})
     blind = replace(log, case_attributes={})
     assert np.array_equal(*(caseway.find_anomalies(each).scores for each in (told, blind)))

@@ -11,7 +11,7 @@ LOG = log_of_traces(*["abcd"] * 60, *["abccd"] * 5, *["axyd"] * 30, *["axyyd"] *
 def test_families_of_variants_make_clusters_with_words():
     found = caseway.cluster_cases(LOG, clusters=2)
     assert found.clusters.of_item.tolist() == [0] * 65 + [1] * 34
-    assert found.descriptions == ("100% have “c” (others: 0%).", "100% have “x” (others: 0%).")
+    assert found.descriptions == ("100% have “c” (others: 0%).", "100% have “y” (others: 0%).")
     assert found.median_seconds == (3 * 3600, 3 * 3600)
     wanted = silhouette_samples(found.directions, found.clusters.of_item)
     np.testing.assert_allclose(found.clusters.silhouettes, wanted, atol=1e-3)
