@@ -1,12 +1,14 @@
 import os
 import time
 from functools import partial
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
 from PySide6.QtCore import QObject
 
 from caseway import CasewayError, progress
+from caseway_desktop.jobs import channel
 from caseway_desktop.jobs.runner import State
 
 
@@ -97,3 +99,10 @@ def test_a_cancelled_export_leaves_the_old_file_and_no_draft(bench, qtbot, tmp_p
     job.cancel()
     bench.settle()
     assert [(path.name, path.read_text()) for path in folder.iterdir()] == [("log.csv", "old")]
+
+
+def test_only_large_arrays_travel_beside_the_message():
+    sent = []
+    pipe = SimpleNamespace(send=sent.append, send_bytes=lambda part: None)
+    channel.send(pipe, [np.arange(3) for _ in range(1000)] + [np.arange(10_000)])
+    assert sent[0][1:] == [80_000]

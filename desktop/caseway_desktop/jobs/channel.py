@@ -8,11 +8,20 @@ import pickle
 from typing import Any
 
 _PIECE = 1 << 20
+_SMALL = 4096
 
 
 def send(connection: Any, message: object) -> None:
     buffers: list[pickle.PickleBuffer] = []
-    header = pickle.dumps(message, protocol=5, buffer_callback=buffers.append)
+
+    def stays_inside(buffer: pickle.PickleBuffer) -> bool:
+        # Being Python, this also lets the event loop run while many arrays are pickled.
+        if buffer.raw().nbytes < _SMALL:
+            return True
+        buffers.append(buffer)
+        return False
+
+    header = pickle.dumps(message, protocol=5, buffer_callback=stays_inside)
     parts = [memoryview(header), *(buffer.raw() for buffer in buffers)]
     connection.send([len(part) for part in parts])
     for part in parts:

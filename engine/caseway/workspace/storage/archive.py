@@ -48,9 +48,14 @@ def write_project(project: Project, path: Path) -> None:
             "items": items,
             "pins": [_each(encoder.encoded, classes.fields_of(pin)) for pin in project.pins],
             "layout": _each(encoder.encoded, project.layout),
-            "objects": encoder.objects,
         }
-        archive.writestr(MANIFEST, json.dumps(manifest, allow_nan=False), zipfile.ZIP_DEFLATED)
+        archive.writestr(MANIFEST, _as_json(manifest, encoder.objects), zipfile.ZIP_DEFLATED)
+
+
+def _as_json(manifest: dict[str, Any], objects: list[Any]) -> str:
+    """Object by object, since one call over thousands of nets would stall the event loop."""
+    listed = ", ".join(json.dumps(entry, allow_nan=False) for entry in objects)
+    return f'{json.dumps(manifest, allow_nan=False)[:-1]}, "objects": [{listed}]}}'
 
 
 def write_alone(artifact: Any, path: Path) -> None:
