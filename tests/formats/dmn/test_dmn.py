@@ -1,6 +1,10 @@
+import hashlib
 import itertools
+import pickle
 import re
 from decimal import Decimal
+from importlib.metadata import version
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -10,6 +14,7 @@ from tests.formats.dmn.exports import MODELS, rows_of
 import caseway
 from caseway.decisions.execution import Program
 from caseway.decisions.feel.evaluation import from_feel
+from caseway.formats.atomic import replacing
 
 pytestmark = pytest.mark.filterwarnings("ignore:.*not runnable")
 
@@ -56,11 +61,37 @@ def test_an_export_read_back_gives_the_mined_outputs_and_nothing_overlaps(tmp_pa
         assert abs(x - other_x) >= width or abs(y - other_y) >= height
 
 
-@pytest.mark.parametrize("name", ["book", "shipping", "rounded", "missing"])
-def test_an_independent_engine_gives_our_outputs(tmp_path, name):
+@pytest.fixture
+def other_engine(pytestconfig, monkeypatch):
+    """Importing pyDMNrules spends 20 s on parser tables, so pytest's cache keeps them."""
+    from sly import yacc
+
+    build = yacc.LRTable
+
+    def remembered(grammar):
+        key = f"{version('sly')} {version('pySFeel')} {grammar.Productions}"
+        path = pytestconfig.cache.mkdir("parsers") / hashlib.sha256(key.encode()).hexdigest()
+        if not path.exists():
+            tables = build(grammar)
+            used = ("lr_action", "lr_goto", "defaulted_states")
+            with replacing(path) as draft:
+                draft.write_bytes(pickle.dumps({name: getattr(tables, name) for name in used}))
+        return SimpleNamespace(**pickle.loads(path.read_bytes()), sr_conflicts=[], rr_conflicts=[])
+
+    if hasattr(pytestconfig, "cache"):
+        monkeypatch.setattr(yacc, "LRTable", remembered)
     from pyDMNrules import DMN
 
-    model = MODELS[name]()
+    return DMN
+
+
+def test_an_independent_engine_gives_our_outputs(tmp_path, other_engine):
+    # One test, so that only one of several workers imports it.
+    for name in ("book", "shipping", "rounded", "missing"):
+        assert_same_outputs(MODELS[name](), other_engine, tmp_path)
+
+
+def assert_same_outputs(model, make_engine, tmp_path):
     caseway.write(model, tmp_path / "m.dmn")
     for node in model.decisions:
         # One decision at a time, as it has no way to be given a required decision's value.
@@ -70,7 +101,7 @@ def test_an_independent_engine_gives_our_outputs(tmp_path, name):
                 other.tag = other.tag.replace("}decision", "}inputData")
             for requirement in other.findall("{*}informationRequirement"):
                 other.remove(requirement)
-        engine = DMN()
+        engine = make_engine()
         assert engine.useXML(etree.tostring(tree, encoding="unicode")) == {}
         for inputs, expected in rows_of(node, most=25):
             # It knows a table's inputs by their labels.
