@@ -178,6 +178,7 @@ def test_order_management_is_the_same_in_json_and_xml(shared):
 
 def test_a_docel_folder_tells_keys_from_values(shared):
     log = caseway.read(shared / "docel" / "cargo-pickup")
+    assert not log.read_warnings
     assert {h.name for h in log.histories_of("PickupPlan")} == {
         "Cargo ID",
         "Num of trucks",

@@ -36,6 +36,7 @@ _DATE_NAME = re.compile(r"^(date|fecha)\b|(?<!\bto )(\bdate|datum|timestamp)$")
 _LIKELY_DATES = np.array(["1950", "2100"], "M8[us]").astype(np.int64)
 _INVISIBLE = r"[\x{ad}\x{200b}\x{200e}\x{200f}\x{2060}\x{feff}]"
 _GLANCE = 64
+_MOST_UNITS = 3
 
 
 @dataclass(frozen=True)
@@ -147,6 +148,10 @@ def odd_one_out(values: pa.Array, name: str) -> str | None:
     # Whole numbers and a word, such as staff numbers and 'System', are names.
     if not (plain & buffers.holding(sample, b".,")).any():
         odd &= buffers.flags(pc.match_substring_regex(sample, r"\p{Nd}"))
+    # Letters that differ from row to row are no units but codes, as on licence plates.
+    endings = pc.replace_substring_regex(sample, r"^[\p{Nd}.,]+ ?", "")
+    if not plain.any() and len(pc.unique(endings)) > max(_MOST_UNITS, len(sample) / 2):
+        return None
     if odd.any() and (plain | amounts).mean() > 0.6:
         return sample[int(odd.argmax())].as_py()
     return None
