@@ -88,3 +88,10 @@ def test_the_result_does_not_depend_on_the_hash_seed(source, tmp_path):
         ]
         subprocess.run(command, check=True, env=os.environ | {"PYTHONHASHSEED": seed})
     assert (tmp_path / "1.csv").read_bytes() == (tmp_path / "2.csv").read_bytes()
+
+
+def test_the_wrong_kind_of_input_is_told_what_is_needed(tmp_path):
+    with pytest.raises(caseway.CasewayError, match=r"no log and no net.*\.pnml"):
+        caseway.embed_nets(tmp_path)
+    with pytest.raises(caseway.CasewayError, match=r"needs an event log as LOG.*flatten"):
+        caseway.discover(caseway.generate_shipping_log(orders=5))

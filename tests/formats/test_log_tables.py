@@ -8,12 +8,14 @@ from datetime import datetime
 
 import openpyxl
 import pandas as pd
+import pyarrow as pa
 import pytest
 from tests.small_logs import content_of, log_of_traces, traces_of
 
 import caseway
 from caseway import CasewayError, cli
 from caseway.formats import refusals, streams
+from caseway.formats.tables.values import odd_one_out
 from caseway.model.times import HOUR
 
 CLEAN = """case,activity,resource,timestamp,cost
@@ -224,7 +226,7 @@ def test_bad_rows_stop_the_import_or_are_listed(read):
         (CLEAN[:-12], "log.csv", "line 4: it has 4 cells"),
         (gzip.compress(CLEAN.encode())[:-20], "log.csv.gz", "truncated"),
         (zipped(**{"log.csv": CLEAN})[:-30], "log.zip", "truncated"),
-        (zipped(**{"a.pdf": "x"}), "log.zip", "no event log"),
+        (zipped(**{"a.pdf": "x"}), "log.zip", "holds no log"),
         ("", "log.csv", "empty"),
         ("<!DOCTYPE html><html>", "log.csv", "HTML"),
         (bytes(range(256)) * 4, "log.csv", "binary"),
@@ -404,3 +406,11 @@ def test_whole_rows_in_one_cell_are_named_as_the_cause(read):
 def test_a_compact_time_of_day_joins_its_date(read):
     log = read("Case;Activity;Date;Time\n1;a;20240304;091500\n1;b;20240305;093000\n")
     assert log.span[0].isoformat() == "2024-03-04T09:15:00+00:00"
+
+
+@pytest.mark.parametrize(
+    ("cells", "is_odd"),
+    [(["271FSE", "157LCX", "012CRA", "764KIO"], False), (["27kg", "15kg", "12 g", "7kg"], True)],
+)
+def test_codes_are_not_taken_for_amounts_with_units(cells, is_odd):
+    assert bool(odd_one_out(pa.array(cells), "LPT")) == is_odd

@@ -25,6 +25,10 @@ DeviceChoice = Annotated[
 ]
 
 
+def _one(noun: str) -> str:
+    return f"{'an' if noun[0] in 'aeiou' else 'a'} {noun}"
+
+
 @dataclass(frozen=True)
 class Input:
     """An artifact that an action takes."""
@@ -92,9 +96,12 @@ class Action:
         for declared, artifact in zip(self.inputs, inputs, strict=True):
             if not declared.accepts(artifact):
                 given = getattr(artifact, "kind", type(artifact).__name__)
+                can_flatten = given == "object-centric log" and "EventLog" in declared.kinds
                 raise CasewayError(
-                    f"{self.command} needs {declared.name.upper()} to be of the kind "
-                    f"{declared.wanted}, not {given}."
+                    f"{self.command} needs {_one(declared.wanted)} as {declared.name.upper()}, "
+                    f"but was given {_one(given)}."
+                    + " Flatten it by an object type first, with flatten."
+                    * can_flatten
                 )
         return self.function(*inputs, **checked_values(self.parameters, values))
 

@@ -60,9 +60,13 @@ def _logs_in(path: Path, options: ImportOptions) -> list[Source]:
     # Beside real tables, a .txt file is a note.
     logs = [source for source in logs if source.suffix != ".txt"] or logs
     if not logs:
+        # A folder comes here only when no other reader wants it.
+        nets, net_names = (
+            (" and no net", ", and a net's in .pnml or .bpmn") if path.is_dir() else ("", "")
+        )
         raise CasewayError(
-            f"{path.name} is no event log and holds none. A log's name ends in one of "
-            f"{', '.join(_SUFFIXES)}."
+            f"{path.name} holds no log{nets}. A log's name ends in one of "
+            f"{', '.join(_SUFFIXES)}{net_names}."
         )
     if others := [source.member or source.name for source in inside if source not in logs]:
         progress.warn(f"{path.name}: not read as events: {raw.listing(others, 10)}.")
