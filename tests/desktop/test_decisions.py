@@ -1,4 +1,5 @@
 import json
+from itertools import combinations
 
 import numpy as np
 import pytest
@@ -101,3 +102,9 @@ def test_empty_logs_and_models_say_so(bench, tmp_path):
     assert cells(bench.view("Events and their objects").table) == []
     bench.add(caseway.mine_decisions(log))
     assert bench.view("Decisions").decisions == []
+
+
+def test_the_labels_of_parallel_paths_stay_apart(bench, shared):
+    bench.add(caseway.read(shared / "ocel" / "order-management.json.gz"))
+    labels = bench.view("Object map").canvas.scene._labels.values()
+    assert not any(first.intersects(second) for first, second in combinations(labels, 2))

@@ -129,3 +129,16 @@ def test_a_lasso_over_many_cases_selects_them_everywhere(bench):
     corners = [(-12, 0), (12, 0), (12, bottom), (-12, bottom)]
     lasso(bench, scatter, [QPoint(first.x() + dx, y or 1) for dx, y in corners])
     assert np.array_equal(bench.workspace.selection.cases, side)
+
+
+def test_long_nets_open_readable_on_their_difference(bench):
+    steps = [f"Step number {n}" for n in range(24)]
+    changed = [*steps[:18], "Extra", *steps[18:]]
+    bench.add(collection_of(plain=sequence(*steps), longer=sequence(*changed)))
+    view = bench.view("Similarity map")
+    bench.click(view.map.scatter, view.map.scatter.position(0).toPoint())
+    for canvas, label in zip(view.comparison.canvases, (steps[18], "Extra"), strict=True):
+        labels = [node.label for node in canvas.scene.diagram.nodes]
+        box = canvas.scene.boxes[labels.index(label)]
+        assert canvas.scale > 0.6
+        assert canvas.rect().contains(canvas.to_widget(box.center()).toPoint())

@@ -118,6 +118,8 @@ class ConformanceView(View):
         self.table.set_table(findings.table, {"Of all cases": percent}, tips)
         self.table.grid.horizontalHeader().setSectionResizeMode(0, QHeaderView.ResizeMode.Stretch)
         if self.canvas and findings.diagram:
+            # Nodes are listed from the most frequent deviation.
+            self.canvas.opens_on = next(iter(findings.at_node), None)
             self.canvas.set_diagram(findings.diagram)
 
     def _select_rows(self, rows: np.ndarray) -> None:

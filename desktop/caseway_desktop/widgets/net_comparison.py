@@ -1,6 +1,7 @@
 """Two nets side by side, with what each has that the other lacks."""
 
-from collections.abc import Mapping
+from collections import defaultdict
+from collections.abc import Hashable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -16,15 +17,19 @@ from caseway_desktop.widgets.controls import ElidedLabel, column, row
 from caseway_desktop.widgets.graph.canvas import GraphCanvas
 from caseway_desktop.widgets.graph.diagram import Diagram, Edge
 from caseway_desktop.widgets.graph.net_diagram import net_diagram
+from caseway_desktop.widgets.graph.scene import Scene
 
 _MARKED_NODE = {"fill": ("selection", 0.3), "outline": "selection", "outline_width": 3}
 _MARKED_ARC = {"colour": "selection", "width": 3}
 
 
-class _WholeCanvas(GraphCanvas):
-    """Opens on all of the net, since a difference can be anywhere."""
+class _PaneCanvas(GraphCanvas):
+    """Opens on a net's whole height, and on as much of a long one as is readable."""
 
-    readable_scale = 0.0
+    readable_scale = 0.8
+
+    def opening_scale(self, scene: Scene) -> float:
+        return min(super().opening_scale(scene), self.height() / scene.bounds.height())
 
 
 class NetComparison(QWidget):
@@ -32,7 +37,7 @@ class NetComparison(QWidget):
         super().__init__()
         self._jobs = jobs
         self.differences: tuple[Differences, Differences] | None = None
-        self.canvases = [_WholeCanvas(jobs, name) for name in ("Net", "Similar net")]
+        self.canvases = [_PaneCanvas(jobs, name) for name in ("Net", "Similar net")]
         self.headings = [ElidedLabel(role="section") for _ in self.canvases]
         panes = (
             column(row((heading, 1), canvas.controls()), (canvas, 1), spacing=2)
@@ -48,8 +53,10 @@ class NetComparison(QWidget):
             self.differences = found
             first, second = map(_marked, nets, found)
             diagrams = first, _in_order_of(first, second, found[1].partners)
+            openings = _openings(nets, found)
             for side, (name, net, own) in enumerate(zip(names, nets, found, strict=True)):
                 self.headings[side].setText(f"{name} · {_in_words(net, own)}")
+                self.canvases[side].opens_on = openings[side]
                 self.canvases[side].set_diagram(diagrams[side])
 
         self._jobs.start(differences, *nets, ignore_labels, then=show, owner=self)
@@ -59,6 +66,26 @@ class NetComparison(QWidget):
         across = self.width() > 4 * self.height()
         way = QBoxLayout.Direction
         self._panes.setDirection(way.LeftToRight if across else way.TopToBottom)
+
+
+def _openings(nets: list[PetriNet], found: tuple[Differences, Differences]) -> Sequence[Hashable]:
+    """In each net the same node beside a difference, so that both open on the same stretch."""
+    for side, (net, own) in enumerate(zip(nets, found, strict=True)):
+        for arc in _from_the_start(net):
+            if arc in own.arcs and arc[0] in own.partners:
+                return [arc[0], own.partners[arc[0]]][:: -1 if side else 1]
+    return [None, None]
+
+
+def _from_the_start(net: PetriNet) -> Iterator[tuple[str, str]]:
+    leaving = defaultdict(list)
+    for source, target, _ in net.arcs():
+        leaving[source].append(target)
+    queue = list(net.tokens(net.initial))
+    for source in queue:
+        for target in leaving.pop(source, ()):
+            queue.append(target)
+            yield source, target
 
 
 def _marked(net: PetriNet, own: Differences) -> Diagram:

@@ -39,6 +39,8 @@ class GraphCanvas(Picture):
         self.note = "Laying out…"
         """Shown while there is no scene."""
         self.scale = 1.0
+        self.opens_on: Hashable = None
+        """The key of a node that must be in sight, where not all of them fit."""
         self._origin = QPointF()
         self._jobs = jobs
         self._layouts: dict[Skeleton, Layout] = {}
@@ -104,6 +106,11 @@ class GraphCanvas(Picture):
 
     def to_widget(self, point: QPointF) -> QPointF:
         return point * self.scale + self._origin
+
+    def opening_scale(self, scene: Scene) -> float:
+        scale = self._fitting_scale(scene)
+        is_readable = scale >= self.readable_scale
+        return scale if is_readable else max(self.readable_scale, self.scrolling_scale)
 
     def paint_over(self, painter: QPainter) -> None:
         """For subclasses: draw on top of the diagram, in its coordinates."""
@@ -210,11 +217,12 @@ class GraphCanvas(Picture):
     def _frame_start(self) -> None:
         """Show all of it if that is readable, and else its beginning at a readable size."""
         if self.scene and self.scene.boxes:
-            bounds, scale = self.scene.bounds, self._fitting_scale(self.scene)
-            if scale < self.readable_scale:
-                scale = max(self.readable_scale, self.scrolling_scale)
+            bounds, scale = self.scene.bounds, self.opening_scale(self.scene)
             across = self.scene.diagram.direction == "LR"
             first = min(self.scene.boxes, key=QRectF.left if across else QRectF.top).center()
+            for node, box in zip(self.scene.diagram.nodes, self.scene.boxes, strict=True):
+                if node.key == self.opens_on:
+                    first = box.center()
             x = _clamped(first.x(), bounds.left(), bounds.right(), self.width() / scale)
             y = _clamped(first.y(), bounds.top(), bounds.bottom(), self.height() / scale)
             self._look_at(QPointF(x, y), scale)

@@ -1,7 +1,7 @@
 """A diagram with its geometry: measured, placed, painted and hit-tested."""
 
 import math
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Hashable, Iterator, Mapping
 from dataclasses import dataclass
 from functools import cache, lru_cache
@@ -221,23 +221,29 @@ class Scene:
 
         edges, placed = self.diagram.edges, {}
         between = {(edge.source, edge.target): index for index, edge in enumerate(edges)}
+        alike = Counter((edge.source, edge.target) for edge in edges)
         labelled = [index for index, edge in enumerate(edges) if edge.label]
         for box in self.boxes if labelled else ():
             claim(box.adjusted(-2, -6, 2, 2))
         for index in sorted(labelled, key=lambda index: -edges[index].width):
             text = _wrapped(edges[index].label, 11, self.diagram.text_width)
             tried = []
-            for point in self._label_places(index, text, between):
+            is_parallel = alike[edges[index].source, edges[index].target] > 1
+            for point in self._label_places(index, text, between, is_parallel):
                 box = _centred(point, text.width + 6, text.height)
                 tried.append((covered(box), box))
                 if not tried[-1][0]:
                     break
             placed[index] = min(tried, key=lambda attempt: attempt[0])[1]
-            claim(placed[index])
+            claim(placed[index].adjusted(-3, -1, 3, 1))
         return placed
 
     def _label_places(
-        self, index: int, text: _Text, between: Mapping[tuple[Hashable, Hashable], int]
+        self,
+        index: int,
+        text: _Text,
+        between: Mapping[tuple[Hashable, Hashable], int],
+        is_parallel: bool,
     ) -> Iterator[QPointF]:
         """On the line or else beside it, but beside it first where it would hide most of it."""
         edge, path = self.diagram.edges[index], self.paths[index]
@@ -258,6 +264,10 @@ class Scene:
                 yield from (path.pointAtPercent(s) + aside * way for s in _LABEL_STOPS[:3])
         is_short = is_loop or whole.manhattanLength() < 2.6 * text.height
         yield from chain(beside, on_line) if is_short else chain(on_line, beside)
+        if is_parallel:
+            # Parallel edges compete for the same places, and so need more of them.
+            steps = product((1, 1.7), _LABEL_STOPS[:5], (1, -1))
+            yield from (path.pointAtPercent(s) + aside * far * way for far, s, way in steps)
 
 
 def _sides(box: QRectF) -> _Sides:
