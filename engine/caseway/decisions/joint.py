@@ -225,7 +225,9 @@ def _without_circles(answered: list[tuple[_Question, Learnt]]) -> list[tuple[_Qu
     def merit(number: int) -> tuple[float, ...]:
         learnt = answered[number][1]
         fit = round(learnt.follows[learnt.judged].mean(), 2)
-        return -fit, -len(learnt.follows), learnt.is_table, learnt.bits, -number
+        # Rounding can undo a constant: x = floor(y / 3) also holds where y = 3x + 1.
+        is_rounded = bool(learnt.formula and learnt.formula.rounding)
+        return -fit, -len(learnt.follows), learnt.is_table, is_rounded, learnt.bits, -number
 
     for number in sorted(range(len(answered)), key=merit):
         question, first = answered[number]
