@@ -64,5 +64,5 @@ def test_listing_the_actions_imports_no_heavy_library():
 
 def test_the_wrong_kind_of_input_is_named():
     scores = caseway.compare(log_of_traces("a"), log_of_traces("a"))
-    with pytest.raises(caseway.CasewayError, match="event log, not comparison"):
+    with pytest.raises(caseway.CasewayError, match="event log as LOG, but was given a comparison"):
         caseway.generate(scores)
