@@ -108,3 +108,12 @@ def test_the_labels_of_parallel_paths_stay_apart(bench, shared):
     bench.add(caseway.read(shared / "ocel" / "order-management.json.gz"))
     labels = bench.view("Object map").canvas.scene._labels.values()
     assert not any(first.intersects(second) for first, second in combinations(labels, 2))
+
+
+def test_a_reopened_formula_keeps_the_logs_words(bench, tmp_path):
+    prices = np.arange(40) * 37 % 100
+    attributes = {"net price": prices, "gross price": 3 * prices + 1}
+    log = log_of_traces(*["ab"] * 40, case_attributes=attributes)
+    caseway.mine_decisions(log, tmp_path / "m.dmn")
+    bench.add(caseway.read(tmp_path / "m.dmn"))
+    assert cells(bench.view("Decisions").details.rules)[0][0] == "3 * net price + 1"

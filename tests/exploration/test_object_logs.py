@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import numpy as np
 import pytest
 from tests.decisions.planted import Shop
@@ -52,6 +54,8 @@ def test_the_map_counts_each_types_own_steps(log):
         f"O{n}" for n in range(6)
     ]
     assert usual_types(list(maps.values())) == {"Order", "Item"}
+    reworked = [replace(m, repeats=5 if m.name == "Item" else 1) for m in maps.values()]
+    assert "Item" in usual_types(reworked)
     assert len(objects_with(log, "Close")) == 6
 
 

@@ -11,6 +11,7 @@ from caseway.exploration.overview import unfinished_cases
 from caseway.model import columns, segments
 from caseway.model.conformance import DEVIATES, FITS, UNFINISHED, Deviation, SkeletonCheck
 from caseway.model.event_log import EventLog
+from caseway.wording import counted
 
 MOST_ACTIVITIES = 500
 MOST_CELLS = 50_000_000
@@ -113,7 +114,7 @@ def _rules(learnt: _Profile, checked: _Profile, names: list[str], noise: float) 
         order = np.argsort(-cases, kind="stable")
         allowed = order[np.cumsum(cases[order][::-1])[::-1] > noise * cases.sum()]
         listed = [names[code] for code in allowed[:_NAMES_LISTED]] or ["nothing"]
-        listed += [f"{len(allowed) - _NAMES_LISTED} others"] * (len(allowed) > _NAMES_LISTED)
+        listed += [counted(len(allowed) - _NAMES_LISTED, "other")] * (len(allowed) > _NAMES_LISTED)
         breakers = np.unique(own[1][~np.isin(own[0], allowed)])
         return _Rule(kind, f"{text} {' or '.join(listed)}", own[1], breakers)
 

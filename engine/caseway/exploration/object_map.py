@@ -51,7 +51,9 @@ def type_maps(log: ObjectLog) -> list[TypeMap]:
 def usual_types(maps: list[TypeMap]) -> set[str]:
     """Customers, products and staff recur in everything, and their paths tangle the map."""
     ranked = sorted(maps, key=lambda each: each.repeats)
-    return {
+    # The most numerous type is what the log is about, even with some rework.
+    main = max(maps, key=lambda each: len(each.objects))
+    return {main.name} | {
         each.name
         for each, limit in zip(ranked, _MOST_REPEATS, strict=False)
         if each.repeats <= limit * ranked[0].repeats

@@ -1,5 +1,6 @@
 """A decision's logic and record, as tables and sentences."""
 
+import re
 from collections.abc import Iterator
 
 import numpy as np
@@ -89,7 +90,9 @@ def rule_table(node: Node) -> pa.Table:
         ]
         remarks = [rule.note for rule in logic.rules]
     else:
-        named = [(f"{node.label} =", pa.array(list(_lines(logic)), pa.string()))]
+        named = [
+            (f"{node.label} =", pa.array([_labelled(x, node) for x in _lines(logic)], pa.string()))
+        ]
         remarks = []
     size = len(named[0][1])
     if (evidence := node.evidence) and not isinstance(logic, Context):
@@ -101,6 +104,14 @@ def rule_table(node: Node) -> pa.Table:
     elif any(remarks):
         named.append(("Note", pa.array(remarks)))
     return columns.table_of(named)
+
+
+def _labelled(line: str, node: Node) -> str:
+    """A mined formula that was read back from its file has only FEEL's spelling of its inputs."""
+    if getattr(node.logic, "words", ""):
+        return line
+    labels = {variable: source.label for variable, source in node.sources.items()}
+    return re.sub(r"\w+", lambda word: labels.get(word[0], word[0]), line)
 
 
 def _lines(logic: Logic | None) -> Iterator[str]:

@@ -84,7 +84,7 @@ class ObjectMapView(View):
         self.maps = sorted(maps, key=lambda each: -len(each.objects))[:_MOST_TYPES]
         shown = self.settings.get("types", usual_types(self.maps))
         for place, each in enumerate(self.maps):
-            name = self.fontMetrics().elidedText(each.name, Qt.TextElideMode.ElideRight, 110)
+            name = self.fontMetrics().elidedText(each.name, Qt.TextElideMode.ElideRight, 130)
             box = self.boxes[each.name] = QCheckBox(
                 f"{name} ({len(each.objects):,})".replace("&", "&&")
             )

@@ -25,7 +25,7 @@ def warn_of_undeclared(file: str, ids: pa.Array, dropped: str, missing: str) -> 
         names = [quoted(name or "") for name in pc.unique(ids)[:6].to_pylist()]
         progress.warn(
             f"{file}: dropped {counted(len(ids), dropped)} to {missing} that the file does not "
-            f"declare: {listing(names, 5)}."
+            f"declare ({listing(names, 5)})."
         )
 
 
