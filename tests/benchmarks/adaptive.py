@@ -13,8 +13,8 @@ from caseway.evaluation.usefulness import cycle_time_errors
 from caseway.generation.methods import Method
 
 
-def scored(name, train, test):
-    return score_generator(Method(name=name).fit(train), train, test, 5, 0, CPU)
+def scored(name, train, test, runs=5):
+    return score_generator(Method(name=name).fit(train), train, test, runs, 0, CPU)
 
 
 def ratio_row(name, ours, theirs):
@@ -26,17 +26,20 @@ def ratio_row(name, ours, theirs):
     return mean
 
 
-def quality():
-    print(f"{'adaptive / authors':<24}" + "".join(f"{key:>8}" for key in [*NINE, "mean"]))
+def quality(runs=5):
+    print(f"{f'over authors, {runs} seeds':<24}" + "".join(f"{key:>8}" for key in [*NINE, "mean"]))
     means, new = [], np.zeros(2)
     for name, theirs in AUTHORS.items():
         train, test = split(name)
-        ours = scored("adaptive", train, test)
+        ours = scored("adaptive", train, test, runs)
         means.append(ratio_row(name, ours, theirs))
         new += test.n_cases * np.array([ours["new_variants"], novelty(train, test)["new_variants"]])
     show("geometric mean of the four", np.exp(np.log(means).mean()), "×", "0.70")
     show("new variants, over those of the real test parts", new[0] / new[1], "×", "0.5")
-    print("adaptive / transition-system")
+
+
+def against_the_transition_system():
+    print("over transition-system")
     for name in ("sepsis", "road-fines"):
         parts = split_by_time(caseway.read(SHARED_DATA / f"logs/{name}.xes.gz"), 0.2)
         baseline = scored("transition-system", *parts)
@@ -78,4 +81,6 @@ def speed():
 if __name__ == "__main__":
     speed()
     quality()
+    quality(25)
+    against_the_transition_system()
     usefulness()

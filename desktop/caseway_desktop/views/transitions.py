@@ -21,6 +21,7 @@ from caseway_desktop.widgets.graph.canvas import GraphCanvas
 from caseway_desktop.widgets.graph.diagram import Diagram, Edge, Node
 
 _FIRST_STATES = 14
+_FIRST_LEVELS = 10
 _LARGEST_K = 6
 
 
@@ -77,7 +78,9 @@ class TransitionsView(View):
 
     def _show(self, graph: TransitionGraph) -> None:
         self.graph, self._selected_edges = graph, None
-        few_enough = (graph.states_at_level <= _FIRST_STATES)[: _FIRST_STATES - 4]
+        # A long main path still gets a few of its branches.
+        most = max(_FIRST_STATES, graph.states_at_level[0] + _FIRST_STATES // 2)
+        few_enough = (graph.states_at_level <= most)[:_FIRST_LEVELS]
         self.detail.blockSignals(True)
         self.detail.setMaximum(len(graph.states_at_level) - 1)
         self.detail.setValue(self.settings.get("detail", int(few_enough.sum()) - 1))

@@ -1,0 +1,150 @@
+"""Scoring synthetic logs, and the generators that make them."""
+
+from dataclasses import replace
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Literal, get_args
+
+from caseway import formats, progress
+from caseway.actions import DeviceChoice, Param, Seed, action
+from caseway.actions.builtin.synthetic import (
+    NEURAL,
+    AutoK,
+    HistoryLength,
+    MethodName,
+    Methods,
+    Period,
+    TestShare,
+    TimeBudget,
+    backend_for,
+)
+from caseway.errors import CasewayError
+
+if TYPE_CHECKING:
+    from caseway.model.comparison import Comparison, TradeOff
+    from caseway.model.event_log import EventLog
+    from caseway.model.leaderboard import Leaderboard
+
+
+@action("Score against a real log", group="Score", result_name="Scores")
+def compare(
+    real: "EventLog",
+    synthetic: "EventLog",
+    *,
+    whole: Annotated[
+        bool,
+        Param(
+            "Score logs of unequal size whole, not on samples of equal size.", label="Use all cases"
+        ),
+    ] = False,
+    cut: Annotated[
+        bool,
+        Param(
+            "First drop synthetic events that end after the real log does.",
+            label="Cut where the real log ends",
+        ),
+    ] = False,
+    training: Annotated[
+        Path | None,
+        Param(
+            "The log that the generator learned from, if not the real one. Copies are looked for "
+            "there, and replaying its last cases is scored too.",
+            label="Training log",
+            unset="The real log",
+            advanced=True,
+        ),
+    ] = None,
+    seed: Seed = 0,
+) -> "Comparison":
+    """Measure how far a synthetic log is from a real one in paths, times, resources and
+    attributes, and how varied each is."""
+    from caseway.evaluation.scoring import compare_logs
+
+    learned_from = formats.read(training) if training else None
+    if learned_from and "EventLog" not in learned_from.kinds():
+        raise CasewayError(f"{training} is not an event log.")
+    return compare_logs(real, synthetic, learned_from, whole=whole, cut=cut, seed=seed)
+
+
+@action("Test a generator on this log", group="Score", result_name="Generator test")
+def evaluate(
+    log: "EventLog",
+    *,
+    method: MethodName = "adaptive",
+    period: Period = "future",
+    runs: Annotated[int, Param("How many logs to generate and score.", min=1, max=100)] = 10,
+    test_share: TestShare = 0.2,
+    k: HistoryLength = 3,
+    auto_k: AutoK = False,
+    time_budget: TimeBudget = 240.0,
+    seed: Seed = 0,
+    device: DeviceChoice = "auto",
+) -> "Comparison":
+    """Learn from the earlier cases, generate the later period several times, and score each
+    result against what really happened."""
+    from caseway.evaluation.protocol import score_generator, trade_off
+    from caseway.evaluation.sampling import split_for_testing
+    from caseway.generation.methods import Method
+
+    learning, test = split_for_testing(log, test_share)
+    backend, balance = backend_for(device, log, test.n_cases, method), None
+    chosen = Method(
+        name=method,
+        period=period,
+        k=0 if auto_k else k,
+        seed=seed,
+        seconds=time_budget,
+        device=backend.device,
+    )
+    if method == "transition-system" and (auto_k or learning.n_cases > 1):
+        with progress.stage(0, 0.2):
+            balance = trade_off(learning, seed)
+        chosen = replace(chosen, k=balance.best if auto_k else k)
+    progress.resolve(k=chosen.k)
+    with progress.stage(0.2, 0.4):
+        generator = chosen.fit(learning)
+    with progress.stage(0.4, 1):
+        scored = score_generator(generator, learning, test, runs, seed, backend)
+    return replace(scored, trade_off=balance)
+
+
+@action("Choose the history length k", group="Score", result_name="Choice of k")
+def choose_k(log: "EventLog", *, seed: Seed = 0) -> "TradeOff":
+    """See how likeness and variety trade off as the transition system looks further back."""
+    from caseway.evaluation.protocol import trade_off
+
+    return trade_off(log, seed)
+
+
+@action("Rank the generators", group="Score", result_name="Leaderboard")
+def leaderboard(
+    log: "EventLog",
+    *,
+    method: Annotated[
+        tuple[Methods, ...], Param("A generator to enter.", label="Generators")
+    ] = get_args(Methods),
+    purpose: Annotated[
+        Literal["all-round", "paths", "timing", "resources", "prediction", "variety", "speed"],
+        Param("What the recommendation is for."),
+    ] = "all-round",
+    runs: Annotated[int, Param("How many logs each generates.", min=1, max=100)] = 10,
+    test_share: TestShare = 0.2,
+    time_budget: Annotated[
+        float,
+        Param("The longest that each network may learn.", min=1, unit="seconds", advanced=True),
+    ] = 240.0,
+    seed: Seed = 0,
+    device: DeviceChoice = "auto",
+) -> "Leaderboard":
+    """Put the generators through one test on this log, beside plain replay, and get the best for
+    your purpose. Results appear as they arrive."""
+    from caseway.evaluation.leaderboard import rank
+    from caseway.evaluation.sampling import split_for_testing
+    from caseway.generation.methods import Method
+
+    learning, test = split_for_testing(log, test_share)
+    backend = backend_for(device, log, test.n_cases, next((m for m in method if m in NEURAL), ""))
+    entrants = [
+        Method(name=name, seed=seed, seconds=time_budget, device=backend.device)
+        for name in dict.fromkeys(method)
+    ]
+    return rank(learning, test, entrants, purpose, runs, seed, backend)
