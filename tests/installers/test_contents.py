@@ -1,0 +1,40 @@
+"""The installers' lists agree with the product. Building them is not part of the suite."""
+
+import runpy
+from pathlib import Path
+
+from caseway import formats
+
+ROOT = Path(__file__).parents[2]
+
+
+def script(name):
+    return runpy.run_path(str(ROOT / "packaging" / name))
+
+
+def test_caseway_reads_each_file_type_that_it_is_registered_for():
+    readable = {suffix for format in formats.readable_formats() for suffix in format.suffixes}
+    assert {f".{kind.extension}" for kind in script("product.py")["FILE_TYPES"]} <= readable
+
+
+def test_none_of_caseways_own_files_is_pruned():
+    is_used = script("pruning.py")["is_used"]
+    own = [
+        path.relative_to(ROOT / top).as_posix()
+        for top in ("engine", "desktop", "resources")
+        for path in (ROOT / top).rglob("*.*")
+        if "__pycache__" not in path.parts
+    ]
+    assert "caseway/cli.py" in own
+    assert [name for name in own if not is_used(name)] == []
+
+
+def test_pruning_leaves_the_desktops_libraries_to_the_system():
+    entries = [
+        ("libX11.so.6", "/lib/x86_64-linux-gnu/libX11.so.6", "BINARY"),
+        ("libffi.so.8", "/lib/x86_64-linux-gnu/libffi.so.8", "BINARY"),
+        ("torch\\bin\\protoc.exe", "C:\\env\\torch\\bin\\protoc.exe", "BINARY"),
+        ("torch/bin/torch_shm_manager", "/env/torch/bin/torch_shm_manager", "BINARY"),
+    ]
+    kept = [name for name, _, _ in script("pruning.py")["pruned"](entries)]
+    assert kept == ["libffi.so.8", "torch/bin/torch_shm_manager"]
