@@ -11,6 +11,7 @@ from caseway_desktop.shell.action_form import ActionForm
 from caseway_desktop.widgets.controls import column, panel, tooltip
 
 _NAME = Qt.ItemDataRole.UserRole
+_FIRST_GROUPS = ("Generate", "Score", "Decisions", "Discover", "Conformance", "Explore")
 
 
 class ActionPanel(QWidget):
@@ -72,9 +73,10 @@ class ActionPanel(QWidget):
                 return all(word in text for word in words)
             return (fits(action) or not action.inputs) and not is_step(action)
 
-        def place(action: Action) -> tuple[bool, bool, str, str]:
+        def place(action: Action) -> tuple[bool, bool, int, str, str]:
             in_title = all(word in action.title.lower() for word in words)
-            return not in_title, not fits(action), action.group, action.title
+            rank = [*_FIRST_GROUPS, action.group].index(action.group)
+            return not in_title, not fits(action), rank, action.group, action.title
 
         return sorted(
             (a for a in all_actions().values() if a.in_window and is_offered(a)), key=place

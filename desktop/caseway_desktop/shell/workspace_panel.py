@@ -108,6 +108,7 @@ class WorkspacePanel(QWidget):
         clear(self._recipe)
         if item := self._workspace.current:
             self.tree.setCurrentItem(self._nodes[item.id])
+            self.tree.scrollToItem(self._nodes[item.id])
             for name, value in item.recipe.described():
                 self._recipe.addWidget(ElidedLabel(f"{name}: {value}", "muted"))
             for warning in item.warnings:

@@ -54,7 +54,8 @@ class ImportOptions:
         tuple[Path, ...], Param("Another file with the same columns, read into the same log.")
     ] = ()
     case_table: Annotated[
-        Path | None, Param("A table with a row per case, joined as case attributes.", unset="None")
+        Path | None,
+        Param("A table with a row per case, joined as case attributes.", unset="Not used"),
     ] = None
     case_table_key: Annotated[
         str | None, Param("The column of the case table that identifies the case.")

@@ -267,7 +267,7 @@ def apply_filters(
     *,
     stack: Annotated[
         Path | None,
-        Param("A stack that was saved from the window.", unset="None", only_if=("step", ((),))),
+        Param("A stack that was saved from the window.", unset="Not used", only_if=("step", ((),))),
     ] = None,
     step: Annotated[
         tuple[str, ...],

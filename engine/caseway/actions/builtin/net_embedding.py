@@ -57,7 +57,9 @@ Context = Annotated[
 LabelTable = Annotated[
     Path | None,
     Param(
-        "A table with a column of net names and one for each label.", "Label table", unset="None"
+        "A table with a column of net names and one for each label.",
+        "Label table",
+        unset="Not used",
     ),
 ]
 Pattern = Annotated[
@@ -65,7 +67,7 @@ Pattern = Annotated[
     Param(
         "Where the names hold labels, as in order_{region}_*, or a regular expression with groups.",
         "Labels in the names",
-        unset="None",
+        unset="Not used",
     ),
 ]
 Count = Annotated[int, Param("How many matches to list.", min=1)]

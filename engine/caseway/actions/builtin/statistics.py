@@ -122,7 +122,7 @@ def explain(
             "activity, resource or an attribute.",
             suggest=attribute_names,
             only_if=_BY_VALUE,
-            unset="None",
+            unset="Not used",
         ),
     ] = None,
     value: Annotated[
