@@ -12,6 +12,8 @@ from tests.benchmarks.timing import SHARED_DATA, peak_megabytes, seconds, show, 
 from tests.generated_anomalies import anomalous, clean_log, f1, labelled_log
 
 import caseway
+from caseway.embedding.benchmark.labels import training_masks
+from caseway.embedding.benchmark.trials import f1_scores
 from caseway.embedding.traces import METHODS, encoder
 from caseway.generation.anomalies import inject
 from caseway.generation.play_out import play_out
@@ -29,6 +31,15 @@ def detected(log):
     return f1(anomalous(log), caseway.find_anomalies(log).anomalous)
 
 
+def classified(log):
+    """As `benchmark-encoders` scores it, without the runs that measure time and memory."""
+    classes, scores = anomalous(log), []
+    for train in training_masks(log, classes, 10, by_variant=False, seed=0):
+        vectors = encoder("multi-perspective").fit(log.keep_cases(train)).transform(log)
+        scores.append(f1_scores(vectors, classes, train, seed=0)[0])
+    return np.mean(scores)
+
+
 def generated():
     scores = [detected(labelled_log(seed)) for seed in UNSEEN_SEEDS]
     show("find-anomalies, new generated logs: mean F1", np.mean(scores), "")
@@ -42,13 +53,7 @@ def labelled():
     found = []
     for number in range(1, 6):
         log = caseway.read(LOGS / f"scenario{number}_1000_all_0.1.csv.gz")
-        (trial,) = caseway.benchmark_encoders(log, method=["multi-perspective"]).trials
-        show(
-            f"scenario {number}: multi-perspective, anomaly F1",
-            trial.anomaly_f1.mean(),
-            "",
-            "≥ 0.92",
-        )
+        show(f"scenario {number}: multi-perspective, anomaly F1", classified(log), "", "≥ 0.92")
         found.append(detected(log))
         show("  find-anomalies, F1", found[-1], "")
     show("find-anomalies on the five: mean F1", np.mean(found), "", "≥ 0.90")

@@ -1,6 +1,8 @@
 """Encoders that check each case against a model of the training cases."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
 
@@ -9,10 +11,12 @@ from caseway.conformance import checks
 from caseway.conformance.skeleton import check_skeleton
 from caseway.discovery.miners import discover_net
 from caseway.embedding.traces.base import TraceEncoder, by_case
+from caseway.errors import CasewayError
 from caseway.model.event_log import EventLog
 from caseway.model.petri_net import PetriNet
 
 _MOST_MINED_EVENTS = 3000
+_FIRST_BUDGET = 400_000
 _CONSTRAINTS = {
     "equivalence": 0,
     "always after": 1,
@@ -46,13 +50,20 @@ class _OnNet(TraceEncoder):
         with progress.stage(0, 0.5):
             self.net_ = self.net or discover_net(usual, "inductive", self.noise, 0)
 
+    def _checked(self, check: Callable[..., Any], log: EventLog) -> Any:
+        """A search reserves memory for its whole budget, so a small one is tried first."""
+        try:
+            return check(log, self.net_, min(_FIRST_BUDGET, self.budget), precision=False)
+        except CasewayError:
+            return check(log, self.net_, self.budget, precision=False)
+
 
 @dataclass(eq=False, repr=False)
 class TokenReplay(_OnNet):
     """Tokens consumed, produced, missing and remaining, and the fitness."""
 
     def _encode(self, log: EventLog) -> np.ndarray:
-        found = checks.replay_tokens(log, self.net_, self.budget, precision=False)
+        found = self._checked(checks.replay_tokens, log)
         facts = np.column_stack([found.tokens[:, [1, 0, 2, 3]], found.variant_fitness])
         return by_case(facts, log.variants)
 
@@ -62,7 +73,7 @@ class Alignment(_OnNet):
     """The cost; the search's visited states, queued states and traversed arcs; the fitness."""
 
     def _encode(self, log: EventLog) -> np.ndarray:
-        found = checks.align(log, self.net_, self.budget, precision=False)
+        found = self._checked(checks.align, log)
         cost = np.bincount(found.found[:, 0], found.found[:, 2], len(log.variants))
         return by_case(np.column_stack([cost, found.effort, found.variant_fitness]), log.variants)
 
