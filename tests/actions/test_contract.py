@@ -1,6 +1,7 @@
 import pickle
 import subprocess
 import sys
+from pathlib import Path
 
 import pytest
 from tests.small_logs import log_of_rows, log_of_traces
@@ -8,6 +9,7 @@ from tests.workspace.projects import assert_survives_saving
 
 import caseway
 from caseway.actions import all_actions
+from caseway.actions.reference import reference_page
 from caseway.cli import main
 
 ACTIONS = all_actions()
@@ -66,3 +68,8 @@ def test_the_wrong_kind_of_input_is_named():
     scores = caseway.compare(log_of_traces("a"), log_of_traces("a"))
     with pytest.raises(caseway.CasewayError, match="event log as LOG, but was given a comparison"):
         caseway.generate(scores)
+
+
+def test_the_reference_page_is_current():
+    page = Path(__file__).parents[2] / "docs" / "actions.md"
+    assert page.read_text("utf-8") == reference_page(), "run python -m caseway.actions.reference"

@@ -12,6 +12,7 @@ from tests.small_logs import log_of_traces
 from tests.workspace.projects import export
 
 import caseway
+from caseway import progress
 from caseway.actions.steps import Step
 from caseway.workspace.project import as_project
 from caseway_desktop import private_folder
@@ -175,12 +176,16 @@ def test_a_kill_during_a_save_loses_nothing(another, saved, tmp_path):
     assert not list(private_folder.private_folder().glob("*/*.caseway"))
 
 
-def test_a_kill_of_the_worker_loses_nothing(bench, saved):
+def work_for_long():
+    progress.report(0, str(os.getpid()))
+    time.sleep(60)
+
+
+def test_a_kill_of_the_worker_loses_nothing(bench, saved, qtbot):
     item, before = bench.drop(saved), saved.read_bytes()
-    worker = bench.session.jobs.engine.call(os.getpid)
-    bench.session.jobs.start(time.sleep, 60, isolated=True, title="Long work")
-    time.sleep(0.2)
-    os.kill(worker, 9)
+    job = bench.session.jobs.start(work_for_long, isolated=True, title="Long work")
+    qtbot.waitUntil(lambda: bool(job.monitor.message), timeout=30_000)
+    os.kill(int(job.monitor.message), 9)
     bench.settle()
     assert "stopped unexpectedly" in bench.window.messages.message.text
     assert bench.workspace.current is item and saved.read_bytes() == before
