@@ -1,5 +1,6 @@
 """Saving and reopening a project of a million events, and writing its report."""
 
+import os
 import subprocess
 import sys
 import tempfile
@@ -70,4 +71,5 @@ def main():
 
 
 if __name__ == "__main__":
+    os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
     main()

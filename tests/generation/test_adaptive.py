@@ -145,6 +145,12 @@ def test_every_case_can_be_made_to_contain_a_rare_activity():
     assert all("R" in path and path[0] + path[-1] == "az" for path in made)
 
 
+def test_rare_cases_do_not_swamp_whoever_handles_them():
+    rows = [(str(case), "a", case, case, "Desk") for case in range(1000)]
+    rows += [(str(case), "R", case + 1, case + 9, "Expert") for case in range(0, 900, 100)]
+    assert set(like(log_of_rows(rows), contain="R").case_duration // HOUR) <= {9, 10}
+
+
 def test_conditions_combine_and_keep_the_remaining_odds():
     log = log_of_traces(*["apxz", "apyz", "apyz", "apyz", "aqxz", "aqwz"] * 50)
     made = paths(like(log, avoid="q", cases=2000))

@@ -156,7 +156,12 @@ class Adaptive:
             for code in (*wanted, *unwanted)
         )
         weights = np.where(met == np.max(met), self.donor_weights**0.5, 0)
-        return replace(self, donor_weights=weights, planner=replace(self.planner, choices=choices))
+        # Whoever does a rare activity would drown in cases that all need it. So these cases wait
+        # as real ones did, and do not hold one another up.
+        observed = replace(self.planner.observed, delay=self.planner.observed.whole_wait)
+        planner = replace(self.planner, choices=choices, observed=observed)
+        staffing = replace(self.staffing, queues=False)
+        return replace(self, donor_weights=weights, planner=planner, staffing=staffing)
 
     def arrival_times(
         self, cases: int, first: datetime | None, random: np.random.Generator

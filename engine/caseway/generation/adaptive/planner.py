@@ -1,5 +1,6 @@
 """The kernel: all cases walk at once, on any backend, to a plan of work."""
 
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -15,7 +16,9 @@ from caseway.generation.adaptive.timing import Lookalikes, Observed
 from caseway.generation.walk import PATIENCE, check_size
 from caseway.model import segments, sequences
 
-_CASES_IN_CACHE = 8192
+_CASES_IN_A_BATCH = 32_768
+"""Large enough for NumPy to spend most of its time without the GIL."""
+_THREADS = 2
 
 
 @dataclass(frozen=True, eq=False)
@@ -32,15 +35,27 @@ class Planner:
         self, traits: np.ndarray, backend: Backend, random: np.random.Generator
     ) -> tuple[Plan, np.ndarray]:
         """A case for each row of traits, and the real event that gave each step its duration."""
-        placed, parts, total = self._on(backend), [], 0
-        dice = Dice(len(traits), backend, random)
-        for first in range(0, len(traits), _CASES_IN_CACHE):
-            progress.report(first / len(traits))
-            case, *rest = placed._walk(traits[first : first + _CASES_IN_CACHE], backend, dice)
+        placed, monitor = self._on(backend), progress.current()
+        batches = np.array_split(traits, -(-len(traits) // _CASES_IN_A_BATCH))
+        # A generator for each batch, so that the order in which threads run changes nothing.
+        generators = [random, *random.spawn(len(batches) - 1)]
+
+        def walked(batch: np.ndarray, generator: np.random.Generator) -> list[np.ndarray]:
+            with progress.monitored(monitor):
+                case, *rest = placed._walk(batch, backend, Dice(len(traits), backend, generator))
             order, offsets = sequences.grouped(case)
-            parts.append([np.diff(offsets), *(column[order] for column in rest)])
-            total += len(case)
-            check_size(total, len(traits))
+            return [np.diff(offsets), *(column[order] for column in rest)]
+
+        parts, total = [], 0
+        pool = ThreadPoolExecutor(_THREADS if backend.device == "cpu" else 1)
+        try:
+            for part in pool.map(walked, batches, generators):
+                parts.append(part)
+                total += len(part[1])
+                check_size(total, len(traits))
+                progress.report(len(parts) / len(batches))
+        finally:
+            pool.shutdown(cancel_futures=True)
         lengths, activity, waited, worked = map(np.concatenate, zip(*parts, strict=True))
         real = self.observed
         plan = Plan(

@@ -25,6 +25,7 @@ class _Staff(NamedTuple):
     resource: np.ndarray
     share: np.ndarray
     established: np.ndarray
+    queues: bool
 
 
 class _Room(NamedTuple):
@@ -63,6 +64,7 @@ def simulate(
         habits.resource,
         habits.cumulative_share,
         habits.established,
+        staffing.queues,
     )
     schedule = Schedule(*np.zeros((6, len(plan.activity)), np.int64))
     schedule.resource[:] = BY_HABIT if assigned is None else assigned
@@ -132,7 +134,7 @@ def _run(
             out.off_hours[step] = _off_duty(staff.until_duty, resource, now, start)
             out.queued[step] = start - now - out.off_hours[step]
         end = _later(clocks.work[plan.activity[step]], start, plan.duration[cases[case, 2]])
-        if slot >= 0:
+        if slot >= 0 and staff.queues:
             staff.free_at[slot] = end
         out.start[step], out.end[step], out.resource[step] = start, end, resource
         ended = cases[case, 1] = max(cases[case, 1], end)

@@ -64,6 +64,11 @@ class Observed:
             clocks,
         )
 
+    @property
+    def whole_wait(self) -> np.ndarray:
+        """The outside delay together with the queueing."""
+        return np.maximum(self.wait_seconds * SECOND, self.delay)
+
     def moves(
         self, activity: np.ndarray, waited: np.ndarray | slice, worked: np.ndarray | slice
     ) -> Moves:

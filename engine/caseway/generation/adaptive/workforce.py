@@ -30,6 +30,8 @@ class Staffing:
     on_duty: np.ndarray
     """By hour of the week."""
     role: np.ndarray
+    queues: bool = True
+    """False lets everyone take on any amount at once."""
 
     @classmethod
     def fit(

@@ -10,7 +10,6 @@ from caseway.generation.adaptive.plans import Plan
 from caseway.generation.contexts import Contexts
 from caseway.model import sequences
 from caseway.model.event_log import EventLog
-from caseway.model.times import SECOND
 
 ACTIVITY, ROLE, WAIT, DURATION = range(4)
 _QUANTILES = np.append(np.linspace(0, 0.9, 13)[1:], [0.94, 0.97, 0.99])
@@ -34,11 +33,7 @@ class Tokens:
     def of(cls, log: EventLog, base: Adaptive, *, whole_waits: bool) -> "Tokens":
         """Without `whole_waits`, a wait is the outside delay, and the simulator adds the rest."""
         observed, activity = base.planner.observed, log.activity.astype(np.int64)
-        wait = (
-            np.maximum(observed.wait_seconds * SECOND, observed.delay)
-            if whole_waits
-            else observed.delay
-        )
+        wait = observed.whole_wait if whole_waits else observed.delay
         role = np.append(np.minimum(base.staffing.role, _MOST_ROLES), -1)[log.resource]
         fields = [
             role,
