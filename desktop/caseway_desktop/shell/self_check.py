@@ -67,6 +67,7 @@ class _Tour:
             "Draw a graph": self._draw_graph,
             "Show each view": self._show_views,
             "Generate a log": self._generate,
+            "Train a network": self._train,
             "Mine a decision model": self._mine_decisions,
             "Embed nets": self._embed,
             "Discover a net": self._discover,
@@ -150,6 +151,10 @@ class _Tour:
         _expect(synthetic.artifact.summary()["cases"] == _CASES, "cases are missing")
         self._run("compare", log, synthetic)
         return f"{synthetic.artifact.caption()}, compared with the real ones"
+
+    def _train(self) -> str:
+        made = self._run("generate", self._earlier("log"), method="gan", time_budget=1)
+        return made.artifact.caption()
 
     def _discover(self) -> str:
         self._made["net"] = self._run("discover", self._earlier("log"), noise=0)

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 
 import numpy as np
 import torch
+from torch.optim.adam import adam
 
 from caseway import progress
 from caseway.model import segments
@@ -30,6 +31,38 @@ class Batch:
     is_choice: torch.Tensor
     """Where an activity, or the end, was chosen."""
     cases: torch.Tensor
+
+
+class _Adam:
+    """torch's Adam as a function. Its class imports torch's compiler, which installers omit."""
+
+    def __init__(self, network: torch.nn.Module) -> None:
+        self.rate = _LEARNING_RATE
+        self._states = [
+            (each, torch.zeros_like(each), torch.zeros_like(each), each.new_zeros(()))
+            for each in network.parameters()
+        ]
+
+    @torch.no_grad()
+    def step(self) -> None:
+        used = (state for state in self._states if state[0].grad is not None)
+        weights, means, squares, steps = map(list, zip(*used, strict=True))
+        adam(
+            weights,
+            [each.grad for each in weights],
+            means,
+            squares,
+            [],
+            steps,
+            fused=True,
+            lr=self.rate,
+            beta1=0.9,
+            beta2=0.999,
+            eps=1e-8,
+            weight_decay=0,
+            amsgrad=False,
+            maximize=False,
+        )
 
 
 @contextmanager
@@ -83,7 +116,7 @@ def train(
     groups = like_lengths(offsets, shuffled[: held or None], 4096)
     checks = [batch_of(codes, offsets, cases, end, device) for cases in groups]
     size = int(np.clip(len(codes) // 40, *_BATCH_EVENTS))
-    optimiser = torch.optim.Adam(network.to(device).parameters(), _LEARNING_RATE, fused=True)
+    optimiser = _Adam(network.to(device))
     best, best_loss, stale = {}, np.inf, 0
     for step, cases in zip(
         range(_MOST_STEPS + 1), _epochs(shuffled[held:], offsets, size, random), strict=False
@@ -103,12 +136,12 @@ def train(
             if stale == _PATIENCE:
                 break
             if stale and stale % 2 == 0:
-                optimiser.param_groups[0]["lr"] /= 2
+                optimiser.rate /= 2
             if step and time.monotonic() - started > seconds:
                 progress.warn("Learning stopped at its time budget, so another run may differ.")
                 break
         progress.checkpoint()
-        optimiser.zero_grad()
+        network.zero_grad()
         (network.train().loss(batch_of(codes, offsets, cases, end, device)) / size).backward()
         torch.nn.utils.clip_grad_norm_(network.parameters(), 2.0)
         optimiser.step()
