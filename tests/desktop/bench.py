@@ -6,6 +6,7 @@ from PySide6.QtCore import QMimeData, QPoint, QSettings, Qt, QUrl
 from PySide6.QtGui import QDragEnterEvent, QDropEvent
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication
+from tests.desktop.clipping import SCREEN, clipped_in
 
 from caseway.actions import all_actions
 from caseway.workspace.recipe import Outcome, Recipe
@@ -77,6 +78,16 @@ class Bench:
         self.window.views.raise_view(title)
         self.settle()
         return self.window.views.view(title)
+
+    def clipped(self, *long_names, within=None):
+        """The labels, buttons and lists that are cut off on a small screen.
+
+        A text that holds one of `long_names` may end in an ellipsis. `within` keeps the search to
+        one view or dialog.
+        """
+        self.window.resize(*SCREEN)
+        self.settle()
+        return clipped_in(within or self.window, long_names)
 
     def screenshot(self, path, theme="Light"):
         self.window.commands[theme].trigger()
