@@ -4,7 +4,6 @@ import numpy as np
 
 from caseway import progress, wording
 from caseway.errors import CasewayError
-from caseway.exploration.overview import outlying_events
 from caseway.model.event_log import EventLog
 from caseway.model.times import NO_TIME
 
@@ -27,7 +26,7 @@ def split_by_time(log: EventLog, test_share: float) -> tuple[EventLog, EventLog]
 
 def split_for_testing(log: EventLog, test_share: float) -> tuple[EventLog, EventLog]:
     """As `split_by_time`, less the cases with a date such as 9999, which would decide any score."""
-    is_odd = log.cases_with(outlying_events(log))
+    is_odd = log.cases_with(log.outlying)
     if is_odd.any() and (~is_odd).sum() > max(is_odd.sum(), 1):
         left_out = wording.counted(int(is_odd.sum()), "case")
         progress.warn(f"The test leaves out {left_out} with dates far from all others.")

@@ -6,7 +6,6 @@ from typing import Literal
 import numpy as np
 
 from caseway.errors import CasewayError
-from caseway.exploration.overview import outlying_events
 from caseway.model import segments
 from caseway.model.event_log import EventLog
 from caseway.model.times import DAY, HOUR, NO_TIME, weekday
@@ -106,7 +105,7 @@ def _across(log: EventLog, across: Across) -> np.ndarray:
 
 def _extent(log: EventLog, across: Across, x: np.ndarray, event: np.ndarray) -> tuple[float, float]:
     if across != "step":
-        far = outlying_events(log)
+        far = log.outlying
         usual = ~(far if across == "time" else log.cases_with(far)[log.case])[event]
         x = x[usual] if usual.any() else x
     margin = np.ptp(x) / 100 or (1 if across == "step" else HOUR)

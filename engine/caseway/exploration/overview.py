@@ -6,7 +6,7 @@ import numpy as np
 
 from caseway.exploration.tally import Tally, time_edges
 from caseway.model.event_log import EventLog
-from caseway.model.times import DAY, NO_TIME
+from caseway.model.times import NO_TIME
 
 _TIMELINE_BINS = 150
 _DURATION_BINS = 50
@@ -23,9 +23,8 @@ class Overview:
 
 
 def overview(log: EventLog) -> Overview:
-    far = outlying_events(log)
-    outlying = log.cases_with(far)
-    usual = log.timed & ~far
+    outlying = log.cases_with(log.outlying)
+    usual = log.well_timed
     timed_cases = log.case_end != NO_TIME
     # One placeholder date would squeeze every other case into the first bar.
     charted = np.flatnonzero(timed_cases & ~outlying)
@@ -35,7 +34,7 @@ def overview(log: EventLog) -> Overview:
         _tally(log.case_duration[charted], charted, _DURATION_BINS, dates=False),
         Tally.of_codes(log.activity, log.case, log.activities),
         float(np.median(log.case_duration[timed_cases])) if timed_cases.any() else None,
-        unfinished_cases(log, far),
+        unfinished_cases(log),
         outlying,
     )
 
@@ -45,38 +44,13 @@ def _tally(values: np.ndarray, case: np.ndarray, most: int, *, dates: bool) -> T
     return Tally.of_values(values, case, time_edges(low if dates else 0, high, most, dates=dates))
 
 
-def outlying_events(log: EventLog) -> np.ndarray:
-    """Events that a long silence parts from the body of the log.
-
-    The body is the middle third of the times. A silence is long when it exceeds both a year and
-    the whole stretch from the far side of the body up to it.
-    """
-    days = np.concatenate([log.start[log.timed], log.end[log.timed]]) // DAY
-    if not len(days):
-        return np.zeros(log.n_events, bool)
-    first = days.min()
-    counts = np.bincount(days - first)
-    active = np.flatnonzero(counts) + first
-    # A day counts for no more than a usual one, or a placeholder in many rows would be the body.
-    weights = np.cumsum(np.minimum(counts[counts > 0], np.median(counts[counts > 0])))
-    low, high = np.searchsorted(weights, [0.34 * weights[-1], 0.66 * weights[-1]])
-    latest = _before_silence(active[high:], active[low])
-    earliest = -_before_silence(-active[low::-1], -active[high])
-    return log.timed & ((log.start // DAY < earliest) | (log.end // DAY > latest))
-
-
-def _before_silence(days: np.ndarray, far_side: int) -> int:
-    is_long = np.diff(days) > np.maximum(days[:-1] - far_side, 366)
-    return int(days[np.argmax(is_long)] if is_long.any() else days[-1])
-
-
 def unfinished_cases(log: EventLog, outlying: np.ndarray | None = None) -> np.ndarray:
     """Cases that more likely than not would have gone on, had the export been made later.
 
     For each activity, the events early enough to have shown their sequel tell how often it ends
     a case, and how long the next event takes otherwise. Bayes' rule does the rest.
     """
-    usable = log.timed & ~(outlying_events(log) if outlying is None else outlying)
+    usable = log.well_timed if outlying is None else log.timed & ~outlying
     unfinished = np.zeros(log.n_cases, bool)
     if not usable.any():
         return unfinished

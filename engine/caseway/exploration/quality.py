@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from caseway import progress
-from caseway.exploration.overview import outlying_events, unfinished_cases
+from caseway.exploration.overview import unfinished_cases
 from caseway.model import columns
 from caseway.model.event_log import WRITTEN_END, EventLog
 from caseway.model.placeholders import placeholder_dates
@@ -106,7 +106,7 @@ def check_quality(log: EventLog) -> Quality:
     placeholders = np.zeros(log.n_events, bool)
     for events in placeholder_dates(log).values():
         placeholders |= events
-    far = outlying_events(log) | placeholders
+    far = log.outlying | placeholders
     gaps = _gaps(log, log.timed & ~far)
     progress.checkpoint()
     same_times = _runs_of_equal_times(log)

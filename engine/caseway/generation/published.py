@@ -5,7 +5,6 @@ from dataclasses import replace
 import numpy as np
 
 from caseway import progress
-from caseway.exploration.overview import outlying_events
 from caseway.generation.adaptive.arrivals import Arrivals
 from caseway.generation.adaptive.generator import Adaptive
 from caseway.generation.methods import Generator, Method
@@ -21,7 +20,7 @@ def fit_published(method: Method, log: EventLog) -> Generator:
     with progress.stage(0, 0.1):
         base = Adaptive.fit(log)
     if method.period == "future" and base.frame:
-        times = log.local_start[arrival_events(log, log.timed & ~outlying_events(log))]
+        times = log.local_start[arrival_events(log, log.well_timed)]
         base = replace(base, arrivals=Arrivals.fit(times, np.ones(len(times)), continuing=True))
     with progress.stage(0.1, 1):
         return _fit(method, log, base)

@@ -7,7 +7,6 @@ import pyarrow as pa
 
 from caseway.compute import Backend
 from caseway.evaluation.sampling import sample_cases
-from caseway.exploration.overview import outlying_events
 from caseway.generation.methods import Method
 from caseway.model import columns
 from caseway.model.event_log import EventLog
@@ -36,7 +35,7 @@ def rebalanced(
         return _joined(real, log.keep_cases(~kept))
     model = model.conditioned(*([[activity], []] if needs_more else [[], [activity]]))
     # A whole log's worth is made and then thinned, so that the new cases span the log's period.
-    period = log.keep_events(~outlying_events(log)).span
+    period = log.keep_events(~log.outlying).span
     first_arrival = period[0] if period else None
     made = model.sample(
         max(count, log.n_cases), seed=seed, backend=backend, first_arrival=first_arrival

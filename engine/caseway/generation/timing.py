@@ -5,7 +5,6 @@ from datetime import datetime
 
 import numpy as np
 
-from caseway.exploration.overview import outlying_events
 from caseway.generation.distributions import Distribution, best_fit
 from caseway.generation.steps import Steps
 from caseway.generation.time_frame import TimeFrame, arrival_events, check_range
@@ -28,7 +27,7 @@ class Timing:
     @classmethod
     def fit(cls, log: EventLog, steps: Steps) -> "Timing | None":
         """None for a log without times. Outlying dates teach it nothing."""
-        usable = log.timed & ~outlying_events(log)
+        usable = log.well_timed
         if not usable.any():
             return None
         has_gap = usable[steps.event] & np.roll(usable[steps.event], 1)

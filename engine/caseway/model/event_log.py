@@ -10,7 +10,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from caseway.model import columns, segments
+from caseway.model import columns, outliers, segments
 from caseway.model.accounting import Accounting
 from caseway.model.artifact import Artifact
 from caseway.model.times import NO_TIME, to_datetime, to_local
@@ -60,7 +60,7 @@ class EventLog(Artifact):
     def __post_init__(self) -> None:
         for value in vars(self).values():
             if isinstance(value, np.ndarray):
-                value.flags.writeable = False
+                _frozen(value)
 
     @classmethod
     def build(
@@ -142,6 +142,16 @@ class EventLog(Artifact):
     def timed(self) -> np.ndarray:
         """For each event, whether it has a time."""
         return self.end != NO_TIME
+
+    @cached_property
+    def outlying(self) -> np.ndarray:
+        """For each event, whether its date lies far from all others, as a placeholder does."""
+        return _frozen(outliers.outlying(self.start, self.end))
+
+    @cached_property
+    def well_timed(self) -> np.ndarray:
+        """For each event, whether it has a time that is not outlying."""
+        return _frozen(self.timed & ~self.outlying)
 
     @cached_property
     def has_durations(self) -> bool:
@@ -250,6 +260,11 @@ class EventLog(Artifact):
         from caseway.model.frames import log_of
 
         return log_of(frame)
+
+
+def _frozen(array: np.ndarray) -> np.ndarray:
+    array.flags.writeable = False
+    return array
 
 
 def _event_order(

@@ -1,6 +1,19 @@
 """Arrays cut into runs by offsets, as a log's events are cut into cases."""
 
+from collections.abc import Iterator
+
 import numpy as np
+
+from caseway import progress
+
+_BLOCK = 2**17
+
+
+def blocks(size: int) -> Iterator[slice]:
+    """A long array's rows in parts that stay in the processor's cache. Each is a checkpoint."""
+    for first in range(0, size, _BLOCK):
+        progress.checkpoint()
+        yield slice(first, min(first + _BLOCK, size))
 
 
 def offsets_of(lengths: np.ndarray) -> np.ndarray:

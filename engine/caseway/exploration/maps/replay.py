@@ -5,7 +5,6 @@ from dataclasses import dataclass
 import numpy as np
 
 from caseway.exploration.maps.flow import Flow, Moves
-from caseway.exploration.overview import outlying_events
 from caseway.model import segments
 from caseway.model.times import NO_TIME
 
@@ -32,7 +31,7 @@ class Replay:
         self.is_timed = bool(log.timed.any())
         self.together = together or not self.is_timed
         start, end = log.start, log.end
-        usable = log.timed & ~outlying_events(log)
+        usable = log.well_timed
         if not self.is_timed:
             start = end = segments.positions(log.case_offsets)
             usable = ~usable

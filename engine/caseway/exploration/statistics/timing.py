@@ -8,7 +8,7 @@ import pyarrow as pa
 
 from caseway.errors import CasewayError
 from caseway.exploration.filters.typed import ticked
-from caseway.exploration.overview import outlying_events, unfinished_cases
+from caseway.exploration.overview import unfinished_cases
 from caseway.exploration.tally import Tally, time_edges
 from caseway.model.event_log import EventLog
 from caseway.model.statistics import Statistics
@@ -84,13 +84,12 @@ class OpenCases:
 def open_cases(log: EventLog) -> OpenCases:
     """Outlying dates are passed over, and a case that looks unfinished stays open to the end."""
     _require_times(log)
-    outlying = outlying_events(log)
-    usual, firsts = log.timed & ~outlying, log.case_offsets[:-1]
+    usual, firsts = log.well_timed, log.case_offsets[:-1]
     usual = usual if usual.any() else log.timed
     closes = np.maximum.reduceat(np.where(usual, log.local_end, NO_TIME), firsts)
     opens = np.minimum.reduceat(np.where(usual, log.local_start, closes[log.case]), firsts)
     timed = np.flatnonzero(closes != NO_TIME)
-    running = unfinished_cases(log, outlying) & (closes != NO_TIME)
+    running = unfinished_cases(log) & (closes != NO_TIME)
     closes[running] = closes.max()
     done = timed[~running[timed]]
     edges = time_edges(int(opens[timed].min()), int(closes.max()), _PERIODS, dates=True)

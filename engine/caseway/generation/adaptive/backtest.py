@@ -8,7 +8,6 @@ from caseway import progress
 from caseway.compute import Backend
 from caseway.evaluation.measures import DISTANCES
 from caseway.evaluation.sampling import cut_at_end_of
-from caseway.exploration.overview import outlying_events
 from caseway.generation.adaptive.arrivals import Arrivals
 from caseway.generation.adaptive.generator import Adaptive
 from caseway.generation.adaptive.weights import NEGLIGIBLE, recency, with_equal_chances
@@ -30,7 +29,7 @@ def continued(model: Adaptive, log: EventLog) -> Adaptive:
     """The model with recent cases weighted as the backtest suggests, and arrivals forecast."""
     if not model.frame:
         return model
-    usable = log.timed & ~outlying_events(log)
+    usable = log.well_timed
     firsts = arrival_events(log, usable)
     firsts = firsts[np.argsort(log.start[firsts], kind="stable")]
     later_cases = np.full(log.n_cases, len(firsts))

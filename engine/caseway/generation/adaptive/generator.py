@@ -11,7 +11,6 @@ from caseway import progress
 from caseway.compute import Backend
 from caseway.errors import CasewayError
 from caseway.exploration.filters.typed import absence
-from caseway.exploration.overview import outlying_events
 from caseway.generation.adaptive.arrivals import Arrivals
 from caseway.generation.adaptive.control_flow import Choices, ControlFlow
 from caseway.generation.adaptive.data import EventValues, case_traits
@@ -79,7 +78,7 @@ class Adaptive:
         if not log.n_cases:
             raise CasewayError("The log has no cases to learn from.")
         progress.report(0, "Learning who works when")
-        usable = log.timed & ~outlying_events(log)
+        usable = log.well_timed
         frame = TimeFrame.of(log, usable) if usable.any() else None
         times = Timeline.of(log, usable)
         staffing = Staffing.fit(log, times.start, times.end, usable)

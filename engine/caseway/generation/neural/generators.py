@@ -9,7 +9,6 @@ import numpy as np
 from caseway import progress
 from caseway.compute import Backend
 from caseway.errors import CasewayError
-from caseway.exploration.overview import outlying_events
 from caseway.generation.adaptive.generator import Adaptive
 from caseway.generation.adaptive.plans import Loads
 from caseway.generation.adaptive.waits import Timeline
@@ -208,7 +207,7 @@ class Rims(Dsim):
 
 def _real_loads(log: EventLog, base: Adaptive) -> tuple[np.ndarray, np.ndarray]:
     """What the simulator would have counted when it planned each real event."""
-    times = Timeline.of(log, log.timed & ~outlying_events(log))
+    times = Timeline.of(log, log.well_timed)
     released = times.released(log, base.staffing)
     planned = np.roll(released, 1)
     planned[log.case_offsets[:-1]] = released[log.case_offsets[:-1]]
