@@ -183,15 +183,32 @@ def test_pca_is_scikit_learns(counted):
     assert share == pytest.approx(reference.explained_variance_ratio_.sum())
 
 
-def test_points_that_umap_did_not_fit_join_their_neighbours(counted, monkeypatch):
-    # UMAP itself compiles for half a minute, so a linear projection stands in for it.
-    monkeypatch.setattr(projection, "_fit_umap", lambda distances, _: distances[:, :2])
-    monkeypatch.setattr(projection, "_MOST_FITTED", 24)
-    points = projection.umap(counted.vectors)
-    first = np.random.default_rng(0).permutation(len(np.unique(counted.vectors, axis=0)))[0]
-    anchor = unit_rows(np.unique(counted.vectors, axis=0)[first])
-    related = counted.directions @ anchor > 0.5
-    assert points[related, 0].max() < points[~related, 0].min()
+def test_umap_keeps_the_neighbours_that_pca_loses():
+    from sklearn.datasets import load_digits
+    from sklearn.manifold import trustworthiness
+
+    digits = load_digits().data[:300]
+    by_umap, by_pca = (
+        trustworthiness(digits, points, metric="cosine")
+        for points in (projection.umap(digits), projection.pca(digits)[0])
+    )
+    assert by_umap > 0.98 > 0.9 > by_pca
+
+
+def test_points_that_umap_did_not_fit_join_their_neighbours(monkeypatch):
+    monkeypatch.setattr(projection, "_MOST_FITTED", 90)
+    group = np.arange(400) % 3
+    vectors = np.eye(6)[group] + np.random.default_rng(0).normal(0, 0.05, (400, 6))
+    points = projection.umap(vectors)
+    centres = np.array([points[group == number].mean(0) for number in range(3)])
+    assert (np.linalg.norm(points[:, None] - centres, axis=2).argmin(1) == group).all()
+
+
+@pytest.mark.parametrize("vectors", [np.arange(6.0)[:, None], np.eye(5), np.ones((7, 3)).cumsum(0)])
+def test_umap_of_vectors_that_tell_nothing_is_finite_and_repeatable(vectors):
+    points = projection.umap(vectors)
+    assert np.isfinite(points).all()
+    assert (points == projection.umap(vectors)).all()
 
 
 def test_the_command_writes_a_row_for_each_net(families, tmp_path, capsys):

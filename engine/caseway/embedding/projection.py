@@ -1,16 +1,16 @@
 """Two coordinates for each vector, to draw them."""
 
-import warnings
-
 import numpy as np
 
 from caseway import progress
+from caseway.embedding.umap import arranged
 from caseway.errors import CasewayError
 from caseway.model.embedding import unit_rows
 
 _MOST_FITTED = 4000
 _ROWS_AT_ONCE = 1000
 _FEWEST_FOR_UMAP = 5
+_NEIGHBOURS = 14
 
 
 def pca(vectors: np.ndarray) -> tuple[np.ndarray, float]:
@@ -37,30 +37,35 @@ def umap(vectors: np.ndarray, seed: int = 0) -> np.ndarray:
     distinct, of_item = np.unique(vectors, axis=0, return_inverse=True)
     if len(distinct) < _FEWEST_FOR_UMAP:
         raise CasewayError(f"UMAP needs at least {_FEWEST_FOR_UMAP} different vectors. Use PCA.")
-    directions = unit_rows(distinct).astype(np.float32)
-    fitted = np.random.default_rng(seed).permutation(len(distinct))[:_MOST_FITTED]
+    directions, rng = unit_rows(distinct).astype(np.float32), np.random.default_rng(seed)
+    fitted, rest = np.split(rng.permutation(len(distinct)), [_MOST_FITTED])
     anchors = directions[fitted]
-    progress.report(0.1, "Arranging points; the first time takes longest")
-    placed = _fit_umap(np.maximum(1 - anchors @ anchors.T, 0), seed)
     points = np.zeros((len(distinct), 2))
-    points[fitted] = placed
-    rest = np.setdiff1d(np.arange(len(distinct)), fitted)
-    for start in range(0, len(rest), _ROWS_AT_ONCE):
-        progress.report(0.8 + 0.2 * start / len(rest), "Placing the other points")
-        rows = rest[start : start + _ROWS_AT_ONCE]
-        distances = np.maximum(1 - directions[rows] @ anchors.T, 1e-9)
-        nearest = np.argpartition(distances, 3)[:, :3]
-        pull = np.take_along_axis(distances, nearest, 1).astype(float)[..., None] ** -2
-        points[rows] = (placed[nearest] * pull).sum(1) / pull.sum(1)
+    with progress.stage(0, 0.1):
+        nearest, distances = _nearest(anchors, anchors, min(_NEIGHBOURS + 1, len(anchors)))
+    with progress.stage(0.1, 0.7):
+        points[fitted] = arranged(nearest[:, 1:], distances[:, 1:], pca(anchors)[0], rng)
+    with progress.stage(0.7, 1):
+        nearest, distances = _nearest(directions[rest], anchors, 3)
+    pull = distances.astype(float)[..., None] ** -2
+    points[rest] = (points[fitted[nearest]] * pull).sum(1) / pull.sum(1)
     return points[of_item.ravel()]
 
 
-def _fit_umap(distances: np.ndarray, seed: int) -> np.ndarray:
-    with warnings.catch_warnings():
-        # It warns of features that are not used here, such as inverse transforms.
-        warnings.simplefilter("ignore")
-        from umap import UMAP
-
-        neighbours = min(15, len(distances) - 1)
-        model = UMAP(neighbours, metric="precomputed", min_dist=0.3, random_state=seed, n_jobs=1)
-        return model.fit_transform(distances)
+def _nearest(
+    directions: np.ndarray, anchors: np.ndarray, count: int
+) -> tuple[np.ndarray, np.ndarray]:
+    """Each direction's closest anchors, the closest first, and its cosine distances to them."""
+    nearest = np.empty((len(directions), count), int)
+    distances = np.empty(nearest.shape, np.float32)
+    for start in range(0, len(directions), _ROWS_AT_ONCE):
+        progress.report(start / len(directions), "Finding neighbours")
+        rows = slice(start, start + _ROWS_AT_ONCE)
+        similarity = directions[rows] @ anchors.T
+        # For so few, this is several times faster than a partial sort.
+        for rank in range(count):
+            nearest[rows, rank] = similarity.argmax(1)
+            cells = np.arange(len(similarity)), nearest[rows, rank]
+            distances[rows, rank] = np.maximum(1 - similarity[cells], 1e-9)
+            similarity[cells] = -np.inf
+    return nearest, distances
