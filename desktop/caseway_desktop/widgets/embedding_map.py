@@ -22,8 +22,8 @@ from caseway_desktop.widgets.scatter import Groups, Scatter
 
 _GESTURES = "Drag to lasso, scroll to zoom, Shift-drag to pan."
 _PROJECTIONS = (
-    "PCA is instant and keeps large distances. UMAP keeps neighbours together, can take a minute "
-    "the first time, and its gaps mean little."
+    "PCA is instant and keeps large distances. UMAP keeps neighbours together, takes a few "
+    "seconds, and its gaps mean little."
 )
 
 
