@@ -10,6 +10,7 @@ from PySide6.QtCore import QObject, QSettings, Signal
 
 from caseway import formats
 from caseway.actions import Action, all_actions
+from caseway.actions.limits import TooLarge
 from caseway.actions.steps import Step
 from caseway.formats.atomic import replacing
 from caseway.formats.projects import is_project
@@ -94,12 +95,13 @@ class Session(QObject):
         *,
         name: str = "",
         then: Callable[[Item], object] | None = None,
+        any_size: bool = False,
     ) -> Job:
-        """Run an action and add its result to the workspace."""
+        """Run an action and add its result to the workspace, or offer a sample of a large log."""
         has_device = any(parameter.name == "device" for parameter in action.parameters)
         given = {"device": self.device} if has_device else {}
         recipe = Recipe.of(action, [item.id for item in inputs], {**given, **(values or {})})
-        name = name or action.result_name.format(*(item.name for item in inputs))
+        given_name, name = name, name or action.result_name.format(*(item.name for item in inputs))
         growing: list[Item] = []
 
         def show(outcome: Outcome, then: Callable[[Item], object] | None) -> None:
@@ -111,14 +113,44 @@ class Session(QObject):
             if then and growing and growing[0].id in self.workspace.items:
                 then(growing[0])
 
+        def work(artifacts: list[Artifact]) -> Outcome:
+            if inputs and not any_size:
+                action.refuse_too_large(artifacts[0], recipe.parameters)
+            if action.in_thread:
+                return recipe.follow(artifacts)
+            return self.jobs.engine.call(recipe.follow, artifacts)
+
+        def run_on(log: Item) -> None:
+            self.announced.emit(None)
+            self.run(action, [log, *inputs[1:]], values, name=given_name, then=then, any_size=True)
+
+        def failed(job: Job) -> None:
+            if isinstance(job.error, TooLarge):
+                self._offer_sample(job.error, inputs[0], run_on)
+            else:
+                self.jobs.failed.emit(job)
+
         return self.jobs.start(
-            recipe.follow,
+            work,
             [item.artifact for item in inputs],
             then=lambda outcome: show(outcome, then),
+            on_error=failed,
             on_partial=lambda artifact: show(Outcome(artifact, recipe), None),
             title=action.title,
-            isolated=not action.in_thread,
         )
+
+    def _offer_sample(self, refusal: TooLarge, log: Item, run_on: Callable[[Item], None]) -> None:
+        values = {"cases": refusal.cases, "pick": refusal.pick}
+        sample = partial(
+            self.run,
+            all_actions()["sample_cases"],
+            [log],
+            values,
+            name=f"{log.name}, sample",
+            then=run_on,
+        )
+        buttons = ((f"Use {refusal.sample}", sample), ("Use all anyway", partial(run_on, log)))
+        self.announced.emit(Message(refusal.reason, "warning", buttons))
 
     def filter_selection(self, *, remove: bool) -> Job:
         """Add a step that keeps the selected cases, or the others, to their log's filters."""

@@ -112,7 +112,7 @@ def _describe(action: Action, command: argparse.ArgumentParser) -> None:
             help="Write the result, in the format of the extension.",
         )
     command.add_argument("--json", action="store_true", help="Print one JSON object.")
-    for parameter in action.parameters:
+    for parameter in (*action.parameters, *action.size_parameters):
         command.add_argument(parameter.flag, **_flag_settings(parameter))
         if parameter.name == action.lists:
             command.add_argument(

@@ -1,9 +1,12 @@
 """Where a batched kernel runs: NumPy on the CPU, or torch on a GPU."""
 
 import copy
+import gc
 import importlib.metadata
 import os
 import sys
+from collections.abc import Callable
+from contextvars import ContextVar
 from dataclasses import dataclass
 from types import ModuleType
 from typing import Any, Literal, TypeVar
@@ -13,8 +16,13 @@ from caseway.errors import CasewayError
 
 Device = Literal["auto", "cpu", "cuda", "mps"]
 Tables = TypeVar("Tables")
+Result = TypeVar("Result")
 Array = Any
 """A NumPy array or a torch tensor, used only through the array API."""
+
+_OUT_OF_MEMORY = ("out of memory", "_ALLOC_FAILED")
+"""Only torch's CUDA allocator has a class for this. MPS, cuBLAS and cuDNN say it in words."""
+_gpu_is_full = ContextVar("gpu_is_full", default=False)
 
 
 def available_gpu() -> str | None:
@@ -43,7 +51,9 @@ def describe_device() -> str:
 def choose_device(requested: Device, *, large: bool) -> str:
     """Settle the device and record it for the job. `large` says that a GPU would gain."""
     device: str = requested
-    if requested == "auto":
+    if _gpu_is_full.get():
+        device = "cpu"
+    elif requested == "auto":
         device = (available_gpu() if large else None) or "cpu"
     elif requested != "cpu" and available_gpu() != requested:
         raise CasewayError(
@@ -52,6 +62,37 @@ def choose_device(requested: Device, *, large: bool) -> str:
         )
     progress.resolve(device=device)
     return device
+
+
+def is_out_of_gpu_memory(error: BaseException) -> bool:
+    on_gpu = progress.current().resolved.get("device", "cpu") != "cpu"
+    said = any(words in str(error) for words in _OUT_OF_MEMORY)
+    return on_gpu and said and isinstance(error, RuntimeError)
+
+
+def falling_back_to_cpu(work: Callable[[], Result]) -> Result:
+    """Do the work, and do it again on the CPU if the GPU runs out of memory."""
+    with progress.monitored(progress.current()) as monitor:
+        try:
+            return work()
+        except RuntimeError as error:
+            if not is_out_of_gpu_memory(error):
+                raise
+        # Outside the handler, the failed run's tensors are garbage.
+        _release_gpu(str(monitor.resolved["device"]))
+        progress.warn("The GPU ran out of memory, so the job was run again on the CPU.")
+        token = _gpu_is_full.set(True)
+        try:
+            return work()
+        finally:
+            _gpu_is_full.reset(token)
+
+
+def _release_gpu(device: str) -> None:
+    import torch
+
+    gc.collect()
+    getattr(torch, device).empty_cache()
 
 
 @dataclass(frozen=True)

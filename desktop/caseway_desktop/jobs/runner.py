@@ -10,6 +10,7 @@ import shiboken6
 from PySide6.QtCore import QObject, QThread, Signal
 
 from caseway import progress
+from caseway.actions.limits import TooLarge
 from caseway.errors import Cancelled, CasewayError
 from caseway_desktop import error_log
 from caseway_desktop.jobs.pool import ChildPool
@@ -82,6 +83,8 @@ class Job(QThread):
     @property
     def explanation(self) -> str:
         """Why it failed, for the user."""
+        if isinstance(self.error, TooLarge):
+            return self.error.reason
         if isinstance(self.error, CasewayError):
             return str(self.error)
         if isinstance(self.error, MemoryError):

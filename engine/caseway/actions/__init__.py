@@ -4,9 +4,10 @@ from functools import cache
 
 from caseway import plugins
 from caseway.actions.declaration import Action, DeviceChoice, Seed, action
+from caseway.actions.limits import Limit
 from caseway.parameters import Param
 
-__all__ = ["Action", "DeviceChoice", "Param", "Seed", "action", "all_actions"]
+__all__ = ["Action", "DeviceChoice", "Limit", "Param", "Seed", "action", "all_actions"]
 
 
 @cache

@@ -10,7 +10,8 @@ from dataclasses import dataclass
 from typing import Annotated, Any, get_args, get_origin
 
 from caseway import formats, progress
-from caseway.compute import Device
+from caseway.actions import limits
+from caseway.compute import Device, falling_back_to_cpu
 from caseway.errors import CasewayError
 from caseway.formats.options import COLUMN_OPTIONS
 from caseway.formats.refusals import NoSuchColumn
@@ -67,6 +68,7 @@ class Action:
     preview: Callable[..., Any] | None
     opener: Callable[..., Any] | None
     lists: str
+    limit: limits.LimitRule | None
 
     @property
     def name(self) -> str:
@@ -91,8 +93,23 @@ class Action:
         own = {parameter.name for parameter in self.parameters}
         return tuple(p for p in formats.IMPORT_PARAMETERS if self.inputs and p.name not in own)
 
+    @property
+    def size_parameters(self) -> tuple[Parameter, ...]:
+        """How a script gets past its limit. The window asks instead."""
+        return limits.SIZE_PARAMETERS if self.limit else ()
+
+    def refuse_too_large(self, log: Any, values: Mapping[str, Any]) -> None:
+        """Not part of `run`, so that a recipe which was once allowed can always be followed."""
+        if self.limit and "EventLog" in log.kinds():
+            limits.refuse_beyond(self.limit(log, values), log, self.title)
+
     def run(self, inputs: Sequence[Artifact], values: Mapping[str, Any]) -> Any:
         """Check the inputs and the values, and do the work."""
+        self._check_kinds(inputs)
+        checked = checked_values(self.parameters, values)
+        return falling_back_to_cpu(lambda: self.function(*inputs, **checked))
+
+    def _check_kinds(self, inputs: Sequence[Artifact]) -> None:
         for declared, artifact in zip(self.inputs, inputs, strict=True):
             if not declared.accepts(artifact):
                 given = getattr(artifact, "kind", type(artifact).__name__)
@@ -103,7 +120,6 @@ class Action:
                     + " Flatten it by an object type first, with flatten."
                     * can_flatten
                 )
-        return self.function(*inputs, **checked_values(self.parameters, values))
 
     def __call__(self, *arguments: Any, **keywords: Any) -> Any:
         """Run on artifacts or paths. `output`, also accepted after the inputs, names a file."""
@@ -112,19 +128,33 @@ class Action:
         given |= {name: keywords.pop(name) for name in names[len(given) :] if name in keywords}
         if len(arguments) > len(names) or not given.keys() >= set(names[:-1]):
             raise TypeError(f"{self.name}() takes {', '.join(names)} and then only keywords")
-        options = {
-            p.name: keywords.pop(p.name) for p in self.import_parameters if p.name in keywords
-        }
+        options = _taken_out(keywords, self.import_parameters)
         # Checked before reading, which can take a while.
+        size = checked_values(self.size_parameters, _taken_out(keywords, self.size_parameters))
         values = checked_values(self.parameters, keywords)
         with progress.monitored(progress.current()):
             sources = [given[name] for name in names[:-1]]
             opener = self.opener
             inputs = [opener(s, options) for s in sources] if opener else _loaded(sources, options)
+            if self.limit:
+                self._check_kinds(inputs)
+                inputs[0] = self._within_limit(inputs[0], values, **size)
             result = self.run(inputs, values)
             if given.get("output") is not None:
                 formats.write(result, given["output"])
         return result
+
+    def _within_limit(
+        self, log: Any, values: Mapping[str, Any], sample: int | None, any_size: bool
+    ) -> Any:
+        if sample is None:
+            if not any_size:
+                self.refuse_too_large(log, values)
+            return log
+        if "EventLog" not in log.kinds():
+            raise CasewayError(f"--sample needs an event log, but was given {_one(log.kind)}.")
+        limit = self.limit(log, values) if self.limit else None
+        return limits.sample_of(log, sample, limit.pick if limit else "random", values)
 
     def __reduce__(self) -> tuple[Any, ...]:
         # The decorated function has no name of its own to be pickled under.
@@ -133,6 +163,10 @@ class Action:
 
 def _declared_in(module: str, name: str) -> Action:
     return getattr(importlib.import_module(module), name)
+
+
+def _taken_out(keywords: dict[str, Any], parameters: Sequence[Parameter]) -> dict[str, Any]:
+    return {p.name: keywords.pop(p.name) for p in parameters if p.name in keywords}
 
 
 def _names_files(source: Any) -> bool:
@@ -170,6 +204,7 @@ def action(
     preview: Callable[..., Any] | None = None,
     opener: Callable[..., Any] | None = None,
     lists: str = "",
+    limit: limits.LimitRule | None = None,
 ) -> Callable[[Callable[..., Any]], Action]:
     """Declare a function as an action. Its docstring is its help.
 
@@ -185,6 +220,7 @@ def action(
     preview: given the inputs and all values, a small Arrow table that the form shows.
     opener: given a script's argument and the import options, the input that it stands for.
     lists: a parameter whose choices `--list` prints, one a line.
+    limit: given the first input, a log, and all values, the most that it takes. It must be quick.
     """
 
     def declare(function: Callable[..., Any]) -> Action:
@@ -207,6 +243,7 @@ def action(
             preview,
             opener,
             lists,
+            limit,
         )
 
     return declare

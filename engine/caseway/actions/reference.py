@@ -17,6 +17,8 @@ Each action is a subcommand (`caseway mine-decisions`) and a Python function of 
 - `-o FILE` (`output=` in Python) writes the result atomically, in the format of the extension.
 - `--json` prints one JSON object on standard output. Progress and warnings go to standard error.
 - A refusal exits with 2 (raises `caseway.CasewayError`), gives one message and writes no file.
+- An action that lists `--sample` has a limit on size, which may depend on its method. It refuses a
+  larger log before it starts, and names a sample that fits.
 
 ## Import options
 
@@ -33,7 +35,7 @@ def reference_page() -> str:
             lines += [f"## {group}", ""]
         usage = " ".join([action.command, *(wanted.name.upper() for wanted in action.inputs)])
         lines += [f"### `{usage}`", "", f"{action.title}. {action.help}", ""]
-        lines += _table(action.parameters)
+        lines += _table((*action.parameters, *action.size_parameters))
     return "\n".join(lines)
 
 

@@ -5,7 +5,8 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 from caseway import progress
-from caseway.actions import Param, action, steps
+from caseway.actions import Param, Seed, action, steps
+from caseway.actions.limits import Pick
 from caseway.errors import CasewayError
 
 if TYPE_CHECKING:
@@ -244,6 +245,20 @@ def rename_activities(
     from caseway.exploration.filters.renaming import renamed
 
     return renamed(log, activity, to)
+
+
+@action("Sample cases", **_STEP)
+def sample_cases(
+    log: "EventLog",
+    *,
+    cases: Annotated[int, Param("How many cases to keep.", min=1)] = 1000,
+    pick: Annotated[Pick, Param("Which cases: by chance, or by when they start.")] = "random",
+    seed: Seed = 0,
+) -> "EventLog":
+    """Keep a number of whole cases. A random sample has thinner arrivals and shorter queues."""
+    from caseway.exploration.filters.sampling import sampled
+
+    return _cases(log, sampled(log, cases, pick, seed), remove=False)
 
 
 @action("Pick cases", in_window=False, **_STEP)

@@ -1,0 +1,39 @@
+from dataclasses import replace
+
+from PySide6.QtWidgets import QPushButton
+
+import caseway
+from caseway.actions import Limit
+from caseway.actions.limits import TooLarge
+
+LIMITED = replace(caseway.list_variants, limit=lambda log, values: Limit(500))
+
+
+def _offer(bench):
+    log = bench.add(caseway.sample_log(cases=200), "Claims")
+    bench.session.run(LIMITED, [log])
+    bench.settle()
+    assert isinstance(bench.failures.pop(), TooLarge)
+    assert bench.workspace.current is log
+    bar = bench.window.messages
+    assert "beyond 500 events" in bar.message.text
+    assert "--" not in bar.message.text
+    return log, {each.text(): each for each in bar.findChildren(QPushButton)}
+
+
+def test_a_method_that_cannot_scale_offers_a_sample(bench):
+    log, buttons = _offer(bench)
+    cases = Limit(500).cases_of(log.artifact)
+    bench.click(buttons[f"Use {cases} random cases"])
+    result = bench.workspace.current
+    sample = bench.workspace.items[result.recipe.inputs[0]]
+    assert result.recipe.action == "list_variants"
+    assert (sample.name, sample.artifact.n_cases) == ("Claims, sample", cases)
+    assert sample.recipe.inputs == (log.id,)
+
+
+def test_the_whole_log_can_be_used_anyway(bench):
+    log, buttons = _offer(bench)
+    bench.click(buttons["Use all anyway"])
+    assert bench.workspace.current.recipe.inputs == (log.id,)
+    assert bench.window.messages.message is None
