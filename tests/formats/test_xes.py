@@ -10,7 +10,7 @@ from tests.small_logs import MONDAY, content_of, traces_of
 
 import caseway
 from caseway import CasewayError
-from caseway.formats.logs import xes_tags
+from caseway.formats import xml_markup
 from caseway.formats.logs.pairing import pair
 from caseway.model.times import HOUR, NO_TIME
 
@@ -89,7 +89,7 @@ def test_legal_forms_give_the_same_log(xes, name, monkeypatch):
     assert expected["activity"] == ["R&D > é", "b", "b"]
     assert content_of(xes(FORMS[name])) == expected
     for size in (64, 77, 101):
-        monkeypatch.setattr(xes_tags, "BLOCK", size)
+        monkeypatch.setattr(xml_markup, "BLOCK", size)
         assert content_of(xes(FORMS[name])) == expected
 
 
