@@ -99,6 +99,22 @@ def test_format_1_opens():
         assert list(item.recipe.described())
 
 
+def test_format_1_opens_with_alignments_and_trace_results():
+    """Never make this file again either."""
+    project = caseway.read(FORMAT_1.with_stem("format-1-traces"))
+    aligned, found = project["align"], project["find_anomalies"]
+    assert (aligned["deviations"], aligned["fitting_cases"]) == (47, 102)
+    assert aligned.moves(0)[0] == ("Register claim", "in step")
+    assert project["check_skeleton"]["rules"] == 150
+    assert (found.anomalous.sum(), found.to_table()["case_id"][0].as_py()) == (23, "Case 21")
+    assert project["cluster_cases"].cluster_table()["cases"].to_pylist() == [42, 42, 36]
+    assert project["encode_traces"].vectors.shape == (120, 22)
+    assert project["similar_cases"].names == ("Case 13", "Case 27", "Case 43")
+    assert [trial.method for trial in project["benchmark_encoders"].trials] == ["count", "n-grams"]
+    for item in project.items:
+        assert item.artifact.caption() and json.dumps(item.artifact.summary())
+
+
 def test_all_plain_data_survives(plugin, tmp_path):
     content = {
         (1, None): [Shade.DARK, Pair(np.float32(0.1), b"\x00\xff"), {"$"}, frozenset([2])],
