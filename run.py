@@ -27,7 +27,10 @@ def set_up(requirement: str) -> None:
     print("Setting up .venv. This takes a few minutes the first time.", flush=True)
     if not any(PROGRAMS.glob("pip*")):
         venv.create(VENV, with_pip=True)
+    # The build's own numba is not bound by the constraints, so the kernels are compiled after it.
+    os.environ["HATCH_BUILD_NO_HOOKS"] = "1"
     check(PYTHON, "-m", "pip", "install", "-q", "-c", "constraints.txt", "-e", requirement)
+    check(PYTHON, "-m", "caseway.kernels")
     stamp.touch()
 
 

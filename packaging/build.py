@@ -32,6 +32,8 @@ def main() -> None:
         options.work.resolve() / ("wine" if options.wine else flavour),
         options.out.resolve(),
     )
+    # The spec compiles the kernels itself, for any processor.
+    os.environ["HATCH_BUILD_NO_HOOKS"] = "1"
     out.mkdir(parents=True, exist_ok=True)
 
     python = _wine_python(work) if options.wine else _own_python(work, flavour)

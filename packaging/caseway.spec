@@ -8,6 +8,7 @@ from pathlib import Path
 sys.path.insert(0, SPECPATH)
 import contents
 import icons
+import kernel_cache
 import notices
 import product
 import pruning
@@ -24,6 +25,8 @@ found = Analysis(
 binaries = pruning.pruned(found.binaries)
 datas = [*pruning.pruned(found.datas), *contents.modules_and_data(files, work / "compiled")]
 
+kernel_cache.build(work / "kernels")
+datas += [(str(path.relative_to(work)), str(path), "DATA") for path in work.glob("kernels/*/*")]
 (work / "build-id").write_text(uuid.uuid4().hex, encoding="ascii")
 (work / product.NOTICES).write_text(notices.text(included, binaries), encoding="utf-8")
 legal = [work / product.NOTICES, product.ROOT / "LICENSE"]

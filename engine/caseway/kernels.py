@@ -46,3 +46,7 @@ def warm_up() -> None:
     with progress.monitored(progress.QuietMonitor()):
         for module in _MODULES:
             importlib.import_module(module).warm_up()
+
+
+if __name__ == "__main__":
+    warm_up()
