@@ -1,7 +1,7 @@
 """Data-quality checks on logs small enough to check on paper."""
 
 import pytest
-from tests.small_logs import MONDAY, log_of_rows
+from tests.small_logs import MONDAY, log_of_rows, log_of_traces, traces_of
 
 import caseway
 from caseway.exploration.quality import check_quality
@@ -49,6 +49,24 @@ def test_ties_and_duplicates():
     assert cases_of(log, "duplicates") == ["twice", "apart"]
     assert check_quality(log).findings["duplicates"].events.sum() == 2
     assert cases_of(log, "missing_times") == ["untimed"]
+
+
+def test_spellings_are_found_and_merged_into_the_most_common():
+    typed = ["Pay fee", "pay  FEE.", "Pay fee", "Pay_fée", "Pay fee 2", "Grade A+", "Grade A-"]
+    log = log_of_traces(*([name] for name in typed))
+    assert cases_of(log, "spellings") == ["c2", "c4"]
+    assert [name for (name,) in traces_of(caseway.merge_spellings(log))] == [
+        *["Pay fee"] * 4,
+        *typed[4:],
+    ]
+
+
+def test_findings_are_removed_by_rule():
+    odd = [("zero", "a", YEAR_1970, YEAR_1970), ("untimed", "a", None, None), ("c0", "a", 0, 0)]
+    log = log_of_rows(office(range(20)) + odd)
+    assert traces_of(caseway.remove_duplicates(log))[0] == list("abc")
+    left = caseway.remove_faulty_cases(log, fault=["placeholder dates", "missing times"])
+    assert left.case_ids.to_pylist() == [f"c{day}" for day in range(20)]
 
 
 def test_a_gap_opens_the_cases_across_it_or_else_beside_it():

@@ -16,6 +16,8 @@ if TYPE_CHECKING:
 
 GROUP = "Filter"
 STACK_ACTION = "apply_filters"
+AS_STEP: dict[str, Any] = {"group": GROUP, "in_thread": True, "result_name": "{0}, filtered"}
+"""The arguments of `@action` that the built-in steps share."""
 
 
 def is_step(action: Action) -> bool:

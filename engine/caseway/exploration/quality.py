@@ -7,6 +7,7 @@ import numpy as np
 
 from caseway import progress
 from caseway.exploration.overview import unfinished_cases
+from caseway.exploration.spellings import misspelt_events
 from caseway.model import columns
 from caseway.model.event_log import WRITTEN_END, EventLog
 from caseway.model.placeholders import placeholder_dates
@@ -32,6 +33,11 @@ CHECKS = {
         "Duplicate events",
         "Events that repeat another in their case exactly: activity, times, resource and "
         "attributes. They show up as rework that may never have happened.",
+    ),
+    "spellings": (
+        "Other spellings",
+        "Activities that differ from a more common one only in capitals, accents, spaces or a "
+        "final full stop. They split one step of the process into several.",
     ),
     "ties": (
         "Ties",
@@ -103,9 +109,7 @@ class Quality:
 
 
 def check_quality(log: EventLog) -> Quality:
-    placeholders = np.zeros(log.n_events, bool)
-    for events in placeholder_dates(log).values():
-        placeholders |= events
+    placeholders = _placeholders(log)
     far = log.outlying | placeholders
     gaps = _gaps(log, log.timed & ~far)
     progress.checkpoint()
@@ -115,6 +119,7 @@ def check_quality(log: EventLog) -> Quality:
         "outlying_dates": far & ~placeholders,
         "negative_durations": _negative_durations(log),
         "duplicates": _duplicates(log, same_times),
+        "spellings": misspelt_events(log),
         "ties": _ties(log, same_times),
         "missing_times": ~log.timed,
         "unpaired_starts": np.isin(log.lifecycles, ["start"])[log.lifecycle],
@@ -127,6 +132,14 @@ def check_quality(log: EventLog) -> Quality:
         for name, events in marked.items()
     }
     return Quality(findings, gaps)
+
+
+def misdated_events(log: EventLog) -> np.ndarray:
+    return log.outlying | _placeholders(log)
+
+
+def duplicate_events(log: EventLog) -> np.ndarray:
+    return _duplicates(log, _runs_of_equal_times(log))
 
 
 def events_around(log: EventLog, gaps: list[Gap]) -> np.ndarray:
@@ -157,6 +170,10 @@ def _marking(log: EventLog, rows: np.ndarray) -> np.ndarray:
     mask = np.zeros(log.n_events, bool)
     mask[rows] = True
     return mask
+
+
+def _placeholders(log: EventLog) -> np.ndarray:
+    return np.logical_or.reduce([np.zeros(log.n_events, bool), *placeholder_dates(log).values()])
 
 
 def _negative_durations(log: EventLog) -> np.ndarray:

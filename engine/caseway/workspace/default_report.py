@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from caseway.exploration.maps.tables import process_map
+from caseway.exploration.maps.bottlenecks import bottlenecks, place_in_words
 from caseway.exploration.overview import overview
 from caseway.exploration.statistics.breakdowns import rework
 from caseway.model.event_log import EventLog
@@ -79,17 +79,11 @@ def _time(log: EventLog) -> Iterator[str]:
         yield f"{counted(unfinished, 'case')} may have been unfinished when the log was exported."
     if outlying := int(facts.outlying.sum()):
         yield f"Dates far from all others, in {counted(outlying, 'case')}, may distort the times."
-        return
-    rows = process_map(log, None, None).table.to_pylist()
-    paths = [row for row in rows if row["kind"] == "path" and (row["total_seconds"] or 0) > 0]
-    if paths:
-        worst = max(paths, key=lambda row: row["total_seconds"])
-        share = worst["total_seconds"] / sum(row["total_seconds"] for row in paths)
+    for worst in bottlenecks(log).table.slice(0, 1).to_pylist():
         yield (
-            f"The step from “{worst['from']}” to “{worst['to']}” takes the largest share of "
-            f"the time between activities: {percent(share)}. It occurs "
-            f"{counted(worst['frequency'], 'time')}, with a median of "
-            f"{duration(worst['median_seconds'])}."
+            f"{place_in_words(worst['from'], worst['to'])} takes the largest share of the time: "
+            f"{percent(worst['share'])}. It occurs {counted(worst['frequency'], 'time')}, with a "
+            f"median of {duration(worst['median_seconds'])}."
         )
 
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any, Literal
+from typing import TYPE_CHECKING, Annotated, Literal
 
 from caseway import progress
 from caseway.actions import Param, Seed, action, steps
@@ -14,8 +14,7 @@ if TYPE_CHECKING:
 
     from caseway.model.event_log import EventLog
 
-_RESULT = "{0}, filtered"
-_STEP: dict[str, Any] = {"group": steps.GROUP, "in_thread": True, "result_name": _RESULT}
+_STEP = steps.AS_STEP
 
 
 def _activities(log: "EventLog") -> Sequence[str]:

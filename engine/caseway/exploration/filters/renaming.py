@@ -7,16 +7,25 @@ import numpy as np
 
 from caseway.errors import CasewayError
 from caseway.exploration.filters.typed import ticked
+from caseway.exploration.spellings import usual_spellings
 from caseway.model import columns
 from caseway.model.event_log import EventLog
 
 
 def renamed(log: EventLog, activities: Sequence[str], name: str) -> EventLog:
-    """Attributes that are copies of the activity change with it."""
     if not name.strip():
         raise CasewayError("The new name is empty.")
     chosen = ticked(activities, log.activities)
     names = [name.strip() if chosen[code] else old for code, old in enumerate(log.activities)]
+    return _with_names(log, names)
+
+
+def with_usual_spellings(log: EventLog) -> EventLog:
+    return _with_names(log, [log.activities[code] for code in usual_spellings(log)])
+
+
+def _with_names(log: EventLog, names: Sequence[str]) -> EventLog:
+    """Attributes that are copies of the activity change with it."""
     activity, tidy = columns.tidy_codes(log.activity, names)
     attributes = dict(log.attributes)
     for key, column in log.attributes.items():

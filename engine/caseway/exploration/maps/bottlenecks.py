@@ -1,0 +1,56 @@
+"""Where the time of a log's cases goes: each wait and each piece of work, the largest first."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pyarrow as pa
+
+from caseway.exploration.business_hours import BusinessHours
+from caseway.exploration.maps.figures import Measure, figures
+from caseway.exploration.maps.flow import Flow
+from caseway.exploration.quality import misdated_events
+from caseway.model.event_log import EventLog
+from caseway.model.times import SECOND
+
+
+@dataclass(frozen=True, eq=False)
+class Bottlenecks:
+    table: pa.Table
+    """A row with no `to` is the work on an activity, and the others are waits between two."""
+    counted: np.ndarray
+    """The cases that count. One wrong date would outweigh all the real waiting."""
+    flow: Flow
+    places: np.ndarray
+    """For each row its path or, numbered after the paths, its activity."""
+
+    def cases_of(self, rows: np.ndarray) -> np.ndarray:
+        flow, places = self.flow, self.places[rows]
+        on_path = np.isin(np.arange(len(flow.source)), places)
+        at_activity = np.isin(flow.source + len(flow.source), places)
+        return flow.cases_on(on_path | at_activity) & self.counted
+
+
+def bottlenecks(log: EventLog, hours: BusinessHours | None = None) -> Bottlenecks:
+    flow, counted = Flow.of(log), ~log.cases_with(misdated_events(log))
+    measures: tuple[Measure, ...] = ("frequency", "cases", "median", "total")
+    found = figures(flow, measures, hours, None if counted.all() else counted)
+    values = {name: np.concatenate([found[name].paths, found[name].nodes]) for name in measures}
+    total = np.nan_to_num(values["total"])
+    places = np.argsort(-total, kind="stable")[: np.count_nonzero(total)]
+    names, nodes = pa.array([*log.activities, None, None], pa.string()), np.arange(flow.end + 1)
+    table = {
+        "from": names.take(np.concatenate([flow.source, nodes])[places]),
+        "to": names.take(np.concatenate([flow.target, np.full_like(nodes, flow.end)])[places]),
+        "share": total[places] / (total.sum() or 1),
+        "total_seconds": total[places] / SECOND,
+        "median_seconds": values["median"][places] / SECOND,
+        "cases": values["cases"][places].astype(np.int64),
+        "frequency": values["frequency"][places].astype(np.int64),
+    }
+    return Bottlenecks(pa.table(table), counted, flow, places)
+
+
+def place_in_words(source: str, target: str | None) -> str:
+    return (
+        f"The work on “{source}”" if target is None else f"The step from “{source}” to “{target}”"
+    )
