@@ -1,20 +1,27 @@
 """Inputs of any size that no method was tuned to: a random process, with a client's columns."""
 
+import json
+import sys
+from pathlib import Path
+
 import numpy as np
 import pyarrow as pa
 
 import caseway
 from caseway.model.event_log import EventLog
 from caseway.model.times import DAY, SECOND
+from caseway.workspace.project import as_project
 
 _YEARS = 3
 _PEOPLE = 300
+_SEED = 12
+_NET = {"activities": 24, "seed": _SEED}
 
 
-def large_log(events, seed=12):
+def large_log(events, seed=_SEED):
     """About ten events a case and 24 activities, on paths that keep growing in number."""
     rng = np.random.default_rng(seed)
-    net = caseway.random_net(activities=24, seed=seed)
+    net = caseway.random_net(**_NET)
     length = caseway.play_out(net, cases=2000, seed=seed).n_events / 2000
     played = caseway.play_out(net, cases=round(events / length), seed=seed)
     case, size = played.case, played.n_events
@@ -48,3 +55,51 @@ def large_log(events, seed=12):
             "amount": pa.array(rng.lognormal(7, 1.2, played.n_cases).round(2)),
         },
     )
+
+
+def _logs(folder, events):
+    log = large_log(events)
+    for name in ("log.parquet", "log.csv", "log.xes.gz"):
+        caseway.write(log, folder / name)
+    caseway.write(as_project(folder / "log.parquet", {}), folder / "log.caseway")
+    caseway.random_net(**_NET, output=folder / "net.pnml")
+    caseway.inject_anomalies(log, output=folder / "labelled.parquet", share=0.3)
+    # Sampling from a kept generator is timed by how much it makes.
+    caseway.fit_generator(large_log(10_000), output=folder / "generator.caseway")
+    common = np.argsort(-np.bincount(log.activity))
+    return {
+        "cases": log.n_cases,
+        "events": log.n_events,
+        "variants": len(log.variants),
+        "first": log.activities[log.activity[0]],
+        "then": log.activities[log.activity[log.case_offsets[1] - 1]],
+        "rare": log.activities[common[-1]],
+        "ids": log.case_ids[:200].to_pylist(),
+    }
+
+
+def _objects(folder, events):
+    books = round(1000 * events / caseway.generate_book_log(books=1000).n_events)
+    orders = round(1000 * events / caseway.generate_shipping_log(orders=1000).n_events)
+    log = caseway.generate_book_log(books=books, output=folder / "objects.json")
+    caseway.mine_decisions(log, output=folder / "model.dmn")
+    return {"books": books, "orders": orders, "events": log.n_events}
+
+
+def _nets(folder, count):
+    nets = caseway.random_nets(count=count, families=10, activities=20)
+    more = caseway.random_nets(count=max(10, count // 10), activities=20, seed=1)
+    for name, collection in (("nets", nets), ("more", more)):
+        (folder / name).mkdir(exist_ok=True)
+        for net in collection.nets:
+            caseway.write(net, folder / name / f"{net.name}.pnml")
+    caseway.write(more.nets[0], folder / "net.pnml")
+    task = caseway.embed_nets(nets, steps=10).tasks.names[0].as_py()
+    return {"count": count, "name": nets.nets[0].name, "task": task}
+
+
+if __name__ == "__main__":
+    family, size, folder = sys.argv[1], int(sys.argv[2]), Path(sys.argv[3])
+    folder.mkdir(parents=True, exist_ok=True)
+    facts = {"logs": _logs, "objects": _objects, "nets": _nets}[family](folder, size)
+    (folder / "facts.json").write_text(json.dumps(facts))

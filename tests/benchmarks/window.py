@@ -44,19 +44,22 @@ class StallMeter:
         self._timer = QTimer(interval=2, timerType=Qt.TimerType.PreciseTimer)
         self._timer.timeout.connect(self._tick)
         self._timer.start()
-        self._last, self._longest = time.perf_counter(), 0.0
+        self.reset()
+
+    def reset(self):
+        self._last, self.longest = time.perf_counter(), 0.0
 
     def _tick(self):
         now = time.perf_counter()
-        self._last, self._longest = now, max(self._longest, now - self._last)
+        self._last, self.longest = now, max(self.longest, now - self._last)
 
     def measure(self, name, step):
-        self._last = started = time.perf_counter()
-        self._longest = 0.0
+        self.reset()
+        started = time.perf_counter()
         step()
         self._bench.settle()
         took = time.perf_counter() - started
-        show(f"longest stall: {name} ({took:.2f} s)", 1000 * self._longest, "ms", "100 ms")
+        show(f"longest stall: {name} ({took:.2f} s)", 1000 * self.longest, "ms", "100 ms")
 
 
 def stalls(folder):

@@ -8,6 +8,7 @@ import pytest
 from PySide6.QtCore import QObject
 
 from caseway import CasewayError, progress
+from caseway.errors import Cancelled
 from caseway_desktop.jobs import channel
 from caseway_desktop.jobs.runner import State
 
@@ -106,3 +107,15 @@ def test_only_large_arrays_travel_beside_the_message():
     pipe = SimpleNamespace(send=sent.append, send_bytes=lambda part: None)
     channel.send(pipe, [np.arange(3) for _ in range(1000)] + [np.arange(10_000)])
     assert sent[0][1:] == [80_000]
+
+
+def test_cancel_stops_a_large_transfer_part_of_the_way():
+    sent, monitor = [], progress.Monitor()
+
+    def send_bytes(piece):
+        sent.append(len(piece))
+        monitor.cancel()
+
+    with progress.monitored(monitor), pytest.raises(Cancelled):
+        channel.send(SimpleNamespace(send=len, send_bytes=send_bytes), np.zeros(1_000_000))
+    assert len(sent) == 1

@@ -7,6 +7,8 @@ touches the disk, and neither side holds the GIL for long.
 import pickle
 from typing import Any
 
+from caseway import progress
+
 _PIECE = 1 << 20
 _SMALL = 4096
 
@@ -16,6 +18,7 @@ def send(connection: Any, message: object) -> None:
 
     def stays_inside(buffer: pickle.PickleBuffer) -> bool:
         # Being Python, this also lets the event loop run while many arrays are pickled.
+        progress.checkpoint()
         if buffer.raw().nbytes < _SMALL:
             return True
         buffers.append(buffer)
@@ -26,6 +29,7 @@ def send(connection: Any, message: object) -> None:
     connection.send([len(part) for part in parts])
     for part in parts:
         for start in range(0, len(part), _PIECE):
+            progress.checkpoint()
             connection.send_bytes(part[start : start + _PIECE])
 
 
@@ -36,5 +40,6 @@ def receive(connection: Any) -> Any:
     header, *buffers = parts = [np.empty(size, np.uint8).data for size in connection.recv()]
     for part in parts:
         for start in range(0, len(part), _PIECE):
+            progress.checkpoint()
             connection.recv_bytes_into(part, start)
     return pickle.loads(header, buffers=buffers)

@@ -2,6 +2,7 @@
 
 import contextlib
 import importlib
+import sys
 import threading
 import time
 import traceback
@@ -12,6 +13,7 @@ from caseway import progress
 from caseway.errors import CasewayError
 from caseway_desktop.jobs import channel
 
+KNOCK = b"?"
 _PROGRESS_INTERVAL = 0.05
 
 
@@ -53,7 +55,15 @@ def serve(connection: Any, preload: Sequence[str]) -> None:
             if not connection.poll():
                 importlib.import_module(module)
         while True:
+            connection.send_bytes(connection.recv_bytes())
             _answer(connection)
+            _release_memory()
+
+
+def _release_memory() -> None:
+    """Arrow would keep what a large job freed, for as long as the child stays idle."""
+    if arrow := sys.modules.get("pyarrow"):
+        arrow.default_memory_pool().release_unused()
 
 
 def _answer(connection: Any) -> None:

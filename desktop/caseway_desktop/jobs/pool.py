@@ -27,16 +27,23 @@ class _Child:
         far_end.close()
 
     def call(self, function: Callable[..., Any], arguments: Sequence[Any]) -> tuple[str, Any]:
+        # A large call would block, beyond the reach of cancel, until a new child starts to read.
+        self.connection.send_bytes(child.KNOCK)
+        self._await_message()
+        self.connection.recv_bytes()
         channel.send(self.connection, (function, arguments))
         while True:
-            while not self.connection.poll(_CANCEL_POLL_SECONDS):
-                progress.checkpoint()
+            self._await_message()
             kind, *content = channel.receive(self.connection)
             if kind in _RELAYED:
                 _RELAYED[kind](*content)
             else:
                 progress.resolve(**content[1] if kind == "result" else {})
                 return kind, content[0]
+
+    def _await_message(self) -> None:
+        while not self.connection.poll(_CANCEL_POLL_SECONDS):
+            progress.checkpoint()
 
     def end(self) -> None:
         self.process.kill()

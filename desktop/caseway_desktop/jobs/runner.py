@@ -150,11 +150,14 @@ class Jobs(QObject):
             if job_owner is owner and job_key == key:
                 job.cancel()
 
+    def cancel_all(self) -> None:
+        for job in self._running:
+            job.cancel()
+
     def shut_down(self) -> None:
         self.engine.close()
         self.layout.close()
-        for job in self._running:
-            job.cancel()
+        self.cancel_all()
         for job in self._running:
             job.wait()
 

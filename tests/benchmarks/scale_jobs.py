@@ -1,0 +1,106 @@
+"""What the scale benchmark asks of each action: its defaults, and whatever it must be told."""
+
+import json
+from collections import defaultdict
+from typing import NamedTuple
+
+SIZES = {
+    "logs": (10_000, 1_000_000, 10_000_000),
+    "objects": (10_000, 100_000, 1_000_000),
+    "nets": (100, 1_000, 10_000),
+}
+LOG, OTHER, NET = "log.parquet", "labelled.parquet", "net.pnml"
+
+
+class Job(NamedTuple):
+    action: str
+    files: tuple = (LOG,)
+    values: dict = {}  # noqa: RUF012
+    output: str = ""
+    variant: str = ""
+
+    @property
+    def name(self):
+        return f"{self.action.replace('_', '-')} {self.variant}".strip()
+
+
+def jobs_in(family, folder):
+    facts = json.loads((folder / "facts.json").read_text()) if folder else defaultdict(str)
+    return {job.name: job for job in _FAMILIES[family](facts)}
+
+
+def _on_logs(facts):
+    pair, ids = {"first": facts["first"], "then": facts["then"]}, {"case_id": facts["ids"]}
+    for name in ("log.csv", "log.xes.gz", LOG):
+        suffix = name.removeprefix("log.")
+        yield Job("info", (name,), variant=suffix)
+        yield Job("convert", output=f"out.{suffix}", variant=f"to {suffix}")
+    told = {
+        "check_quality": {},
+        "filter_time": {"since": "2025-01-01"},
+        "filter_attribute": {"attribute": "region", "value": ["Region 0"]},
+        "filter_variants": {"top": 100},
+        "filter_endpoints": {"last": [facts["then"]]},
+        "filter_duration": {"at_least": "3 days"},
+        "filter_rework": {},
+        "filter_follows": {name: [value] for name, value in pair.items()},
+        "rename_activities": {"activity": [facts["first"]], "to": "Renamed"},
+        "sample_cases": {},
+        "pick_cases": ids,
+        "apply_filters": {"step": ['{"action": "filter_duration", "at_least": "3 days"}']},
+        **{name: {} for name in ("process_map", "list_variants", "compare_periods")},
+        "compare_segments": {"attribute": "region", "value": ["Region 0"]},
+        "compare_cases": ids,
+        **{name: {} for name in ("statistics", "rework", "open_cases", "handovers", "roles")},
+        "time_between": pair,
+        "explain": {},
+        "explain_cases": ids,
+        **{name: {} for name in ("pseudonymise", "discover", "log_skeleton", "find_anomalies")},
+        **{name: {} for name in ("cluster_cases", "encode_traces", "inject_anomalies")},
+        "similar_cases": {"like": facts["ids"][:1] and facts["ids"][0]},
+        **{name: {} for name in ("generate", "evaluate", "choose_k", "predict_durations")},
+        "what_if": {"arrival_factor": 1.2},
+        "rebalance": {"activity_name": facts["rare"]},
+        "predict_rare_activity": {"activity_name": facts["rare"]},
+        "leaderboard": {"method": ["adaptive", "transition-system"], "runs": 2},
+    }
+    yield from (Job(name, values=values) for name, values in told.items())
+    yield Job("fit_generator", output="out.caseway")
+    yield from (Job(name, (LOG, NET)) for name in ("align", "token_replay"))
+    yield from (Job(name, (LOG, OTHER)) for name in ("check_skeleton", "compare_maps", "compare"))
+    yield Job("benchmark_encoders", (OTHER,), {"method": ["multi-perspective"], "splits": 2})
+    yield Job("sample_generator", ("generator.caseway",), {"cases": facts["cases"]})
+    yield Job("play_out", (NET,), {"cases": facts["cases"]})
+    yield Job("sample_log", (), {"cases": facts["cases"]})
+    yield Job("report", ("log.caseway",), output="out.html")
+    yield from (Job(name, ("log.caseway",), output="out.caseway") for name in ("replay", "share"))
+
+
+def _on_objects(facts):
+    log = ("objects.json",)
+    yield Job("info", log, variant="OCEL")
+    yield Job("convert", log, output="out.sqlite", variant="to SQLite")
+    yield Job("flatten", log)
+    yield Job("mine_decisions", log)
+    yield Job("check_decisions", (*log, "model.dmn"))
+    yield Job("decide", ("model.dmn",))
+    yield Job("generate_book_log", (), {"books": facts["books"]})
+    yield Job("generate_shipping_log", (), {"orders": facts["orders"]})
+
+
+def _on_nets(facts):
+    nets = ("nets",)
+    yield Job("info", nets, variant="folder")
+    for name in ("embed_nets", "regroup_nets", "explain_clusters"):
+        yield Job(name, nets)
+    yield Job("similar_nets", nets, {"to": facts["name"]})
+    yield Job("similar_tasks", nets, {"to": facts["task"]})
+    yield Job("match_net", (*nets, NET))
+    yield Job("embed_further_nets", (*nets, "more"))
+    yield Job("classify_nets", nets, {"pattern": r"family(?P<family>\d+)"})
+    yield Job("sweep_clusters", nets, {"runs": 1})
+    yield Job("random_nets", (), {"count": facts["count"]})
+    yield Job("random_net", ())
+
+
+_FAMILIES = {"logs": _on_logs, "objects": _on_objects, "nets": _on_nets}
