@@ -1,14 +1,13 @@
 """The one way in for XML. It opens no other file, and its errors name file, line and cause."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
 from lxml import etree
 
-from caseway import progress
 from caseway.errors import CasewayError
 from caseway.formats import streams
 from caseway.formats.streams import Source
@@ -25,20 +24,6 @@ def parse(file: Path | Source) -> Any:
         for block, _ in streams.blocks(source, limit=streams.MAX_LOADED_BYTES):
             parser.feed(block)
         return parser.close()
-
-
-def elements(file: Path | Source, names: Sequence[str]) -> Iterator[Any]:
-    """Each finished element with one of the local names. Clear it after use to save memory."""
-    source = streams.as_source(file)
-    tags = [f"{{*}}{name}" for name in names]
-    parser = etree.XMLPullParser(tag=tags, remove_comments=True, remove_pis=True, **_SAFE)
-    with located_errors(source):
-        for block, share in streams.blocks(source, 2**18):
-            parser.feed(block)
-            yield from (element for _, element in parser.read_events())
-            progress.report(share, f"Reading {source.name}")
-        parser.close()
-        yield from (element for _, element in parser.read_events())
 
 
 def parse_bytes(content: bytes) -> Any:

@@ -9,8 +9,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from caseway import progress
-from caseway.errors import CasewayError
-from caseway.formats import streams
+from caseway.formats import streams, xml_escaping
 from caseway.formats.logs import own_columns
 from caseway.formats.logs.assembly import CLOSING, START, START_RESOURCE
 from caseway.formats.logs.xes_reading import (
@@ -22,7 +21,6 @@ from caseway.formats.logs.xes_reading import (
     TIME,
     TRANSITION,
 )
-from caseway.formats.refusals import quoted
 from caseway.formats.tables import buffers, values
 from caseway.formats.tables.times import iso_text
 from caseway.formats.tables.writing import as_text
@@ -38,8 +36,6 @@ _ELEMENTS = {
     "boolean": "boolean",
     "time": "date",
 }
-_REFERENCES = {"&": "amp", "<": "lt", ">": "gt", '"': "quot", "\t": "#9", "\n": "#10", "\r": "#13"}
-_FORBIDDEN = r"[\x00-\x08\x0b\x0c\x0e-\x1f\x{fffe}\x{ffff}]"
 _EXTENSIONS = {
     "Concept": "concept",
     "Time": "time",
@@ -207,14 +203,10 @@ def _attribute(key: str, column: pa.Array, indent: str = "\t\t\t", element: str 
 
 
 def _escaped(text: pa.Array, key: str) -> pa.Array:
-    forbidden = pc.match_substring_regex(text, _FORBIDDEN)
-    if pc.any(forbidden).as_py():
-        shown = quoted(repr(text.filter(forbidden)[0].as_py())[1:-1])
-        raise CasewayError(
+    return xml_escaping.escaped(
+        text,
+        lambda shown: (
             f"XES cannot hold the control character in {shown} "
             f"({key}). Write .csv or .parquet, or leave the column out (--ignore)."
-        )
-    for character, reference in _REFERENCES.items():
-        if buffers.holding(text, character.encode()).any():
-            text = pc.replace_substring(text, character, f"&{reference};")
-    return text
+        ),
+    )

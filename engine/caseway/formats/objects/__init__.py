@@ -17,20 +17,25 @@ def _gzipped(*suffixes: str) -> tuple[str, ...]:
 _DOCEL = "docel_tables:claims"
 
 FORMATS = (
-    _format("OCEL JSON", _gzipped(".json", ".jsonocel"), "ocel_json", writer="ocel_json:write"),
-    _format("OCEL XML", _gzipped(".xmlocel"), "ocel_xml", writer="ocel_xml:write"),
+    _format(
+        "OCEL JSON",
+        _gzipped(".json", ".jsonocel"),
+        "ocel_json_reading",
+        writer="ocel_json_writing:write",
+    ),
+    _format("OCEL XML", _gzipped(".xmlocel"), "ocel_xml_reading", writer="ocel_xml_writing:write"),
     _format(
         "OCEL XML (.xml)",
         _gzipped(".xml"),
-        "ocel_xml",
-        writer="ocel_xml:write",
-        claims="ocel_xml:claims",
+        "ocel_xml_reading",
+        writer="ocel_xml_writing:write",
+        claims="ocel_xml_reading:claims",
     ),
     _format(
         "OCEL SQLite",
         _gzipped(".sqlite", ".sqlite3", ".db"),
-        "ocel_sqlite",
-        writer="ocel_sqlite:write",
+        "ocel_sqlite_reading",
+        writer="ocel_sqlite_writing:write",
     ),
     _format(
         "DOCEL workbook",

@@ -131,8 +131,13 @@ def _listed(cell: str) -> list[str]:
     return [re.sub(r"(?s)\\(.)", r"\1", member) for member in found] if "\\" in cell else found
 
 
-def cell_of(ids: list[str]) -> str | None:
-    if len(ids) == 1 and ids[0] not in _NOBODY and ids[0][0] not in "[{(":
-        return ids[0]
-    quoted = ("'" + name.replace("\\", "\\\\").replace("'", "\\'") + "'" for name in ids)
-    return f"[{', '.join(quoted)}]" if ids else None
+def cells_of(ids: pa.Array, offsets: np.ndarray) -> pa.Array:
+    """Each run of identifiers as a cell that `members` reads back: bare if it can be."""
+    escaped = pc.replace_substring(pc.replace_substring(ids, "\\", "\\\\"), "'", "\\'")
+    inside = pc.binary_join(pa.ListArray.from_arrays(offsets, escaped), "', '")
+    lengths = np.diff(offsets)
+    first = ids.take(pa.array(offsets[:-1], mask=lengths == 0))
+    opens_list = pc.is_in(pc.utf8_slice_codeunits(first, 0, 1), pa.array(["[", "{", "("]))
+    misleads = buffers.flags(pc.or_(opens_list, pc.is_in(first, pa.array(_NOBODY))))
+    listed = pc.binary_join_element_wise("['", inside, "']", "")
+    return pc.if_else((lengths > 1) | misleads, listed, first)

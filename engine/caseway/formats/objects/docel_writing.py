@@ -1,7 +1,6 @@
 """Writing DOCEL, as a workbook or a folder of CSV files."""
 
 import re
-from itertools import pairwise
 from pathlib import Path
 
 import numpy as np
@@ -11,7 +10,7 @@ from caseway.formats.objects import docel_tables as docel
 from caseway.formats.tables.raw import distinct
 from caseway.formats.tables.times import iso_text
 from caseway.formats.tables.writing import write_sheets, write_table
-from caseway.model import columns
+from caseway.model import columns, segments
 from caseway.model.object_log import NO_EVENT, History, Links, ObjectLog
 from caseway.model.times import NO_TIME
 
@@ -53,12 +52,9 @@ def _events(log: ObjectLog) -> pa.Table:
     ]
     kinds = log.object_type[log.links.target]
     for code, name in enumerate(log.object_types):
-        ids = log.object_ids.take(log.links.target[kinds == code]).to_pylist()
-        ends = np.searchsorted(
-            log.links.source[kinds == code], np.arange(log.n_events + 1)
-        ).tolist()
-        cells = [docel.cell_of(ids[a:b]) for a, b in pairwise(ends)]
-        named.append((name, pa.array(cells, pa.string())))
+        ids = log.object_ids.take(log.links.target[kinds == code])
+        lengths = np.bincount(log.links.source[kinds == code], minlength=log.n_events)
+        named.append((name, docel.cells_of(ids, segments.offsets_of(lengths))))
     return columns.table_of([*named, *log.attributes.items()])
 
 

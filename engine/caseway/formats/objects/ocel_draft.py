@@ -1,9 +1,7 @@
 """An OCEL file's content as it is read, and its way into the model."""
 
-import json
 from collections import defaultdict
-from collections.abc import Iterable
-from contextlib import suppress
+from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
@@ -13,68 +11,96 @@ from caseway.errors import CasewayError
 from caseway.formats.logs.rejects import Rejects
 from caseway.formats.logs.table_cells import not_a_time
 from caseway.formats.objects import linking
+from caseway.formats.objects.ocel_cells import Cells, as_text, joined, taken, typed
 from caseway.formats.options import ImportOptions
-from caseway.formats.refusals import NeedsChoice, check_row_count, quoted
-from caseway.formats.tables import values as typing
+from caseway.formats.refusals import check_row_count, quoted
+from caseway.formats.tables import buffers
 from caseway.formats.tables.times import parse_times
 from caseway.model import columns
 from caseway.model.object_log import NO_EVENT, History, Links, ObjectLog
 from caseway.model.times import DAY, NO_TIME
 
-_REAL = ("float", "real", "double")
+
+class _Batches:
+    """Columns that grow a batch at a time."""
+
+    def __init__(self) -> None:
+        self.size = 0
+        self.parts: dict[str, list[Any]] = defaultdict(list)
+
+    def add(self, **batch: Any) -> int:
+        """The number of the batch's first row."""
+        first = self.size
+        for name, part in batch.items():
+            self.parts[name].append(part)
+        self.size += len(part)
+        return first
+
+    def texts(self, name: str) -> pa.Array:
+        return joined(self.parts.pop(name, []))
+
+    def owners(self) -> np.ndarray:
+        return np.concatenate([np.empty(0, np.int32), *self.parts.pop("owners", [])])
 
 
 class Draft:
-    """Readers append to its lists. Identifiers are text, and values whatever the file has."""
+    """Readers add to it in batches. An *owner* is an event or an object, numbered as added."""
 
     def __init__(self, file: str) -> None:
         self.file = file
-        self.events: list[tuple[Any, Any, Any]] = []
-        """Identifier, activity and time."""
-        self.event_values: dict[str, list[tuple[Any, Any]]] = defaultdict(list)
-        self.object_types: dict[str, str] = {}
-        self.changes: dict[tuple[str, str], list[tuple[str, Any, Any]]] = defaultdict(list)
-        """By object type and attribute: object, time and value."""
-        self.links: list[tuple[Any, Any, Any]] = []
-        """Event, object and qualifier."""
-        self.relations: list[tuple[Any, Any, Any]] = []
         self.declared: dict[tuple[str | None, str], str] = {}
         """The type that the file gives an attribute of an object type, or of events (None)."""
+        self._events, self._objects = _Batches(), _Batches()
+        self._links, self._relations = _Batches(), _Batches()
+        self._values: dict[str, _Batches] = defaultdict(_Batches)
+        self._changes: dict[tuple[str, str], _Batches] = defaultdict(_Batches)
 
-    def add_object(self, identifier: Any, object_type: Any) -> tuple[str, str]:
-        if identifier in (None, "") or object_type in (None, ""):
-            lacking = (
-                f"object {quoted(identifier)} has no type" if identifier else "an object has no id"
+    def add_events(self, ids: Cells, activities: Cells, times: Cells) -> int:
+        """The number of the first."""
+        check_row_count(self.file, self._events.size + len(ids))
+        return self._events.add(
+            ids=as_text(ids), activities=as_text(activities), times=as_text(times)
+        )
+
+    def add_objects(self, ids: Cells, types: Cells) -> int:
+        """The number of the first. An object may be added again, with the same type."""
+        ids, types = as_text(ids), as_text(types)
+        if ids.null_count:
+            raise CasewayError(f"{self.file}: an object has no id.")
+        if types.null_count:
+            lacking = ids.filter(types.is_null())[0]
+            raise CasewayError(f"{self.file}: object {quoted(lacking)} has no type.")
+        return self._objects.add(ids=ids, types=types)
+
+    def add_links(
+        self, of_events: bool, owners: np.ndarray, objects: Cells, qualifiers: Cells
+    ) -> None:
+        links = self._links if of_events else self._relations
+        links.add(owners=owners, objects=as_text(objects), qualifiers=as_text(qualifiers))
+
+    def add_values(self, events: np.ndarray, names: Cells, values: Cells) -> None:
+        for (name,), rows in _grouped(as_text(names)):
+            self._values[name].add(owners=events[rows], values=taken(values, rows))
+
+    def add_changes(
+        self, objects: np.ndarray, types: Cells, names: Cells, times: Cells, values: Cells
+    ) -> None:
+        stamps = as_text(times)
+        for (kind, name), rows in _grouped(as_text(types), as_text(names)):
+            self._changes[kind, name].add(
+                owners=objects[rows], times=stamps.take(rows), values=taken(values, rows)
             )
-            raise CasewayError(f"{self.file}: {lacking}.")
-        identifier, object_type = str(identifier), str(object_type)
-        if (known := self.object_types.setdefault(identifier, object_type)) != object_type:
-            raise CasewayError(
-                f"{self.file}: object {quoted(identifier)} is declared both as {quoted(known)} "
-                f"and as {quoted(object_type)}. Give each object an identifier of its own."
-            )
-        return identifier, object_type
 
     def finish(self, options: ImportOptions) -> ObjectLog:
-        check_row_count(self.file, len(self.events))
-        ids, activities, stamps = (_texts(self.events, place) for place in range(3))
+        objects, object_ids, object_type, type_names = self._distinct_objects()
+        ids, activities, stamps = map(self._events.texts, ("ids", "activities", "times"))
         times = parse_times(stamps, options, f"{self.file}, event times")
         rejects = Rejects(len(ids), lambda rows: [(self.file, _place(ids, row)) for row in rows])
         rejects.add(times.bad, "", lambda row: not_a_time(stamps[row]))
         linking.reject_bad_events(rejects, ids, activities, times)
         rejects.settle(options.skip_bad_rows)
-        good, number = np.flatnonzero(~rejects.mask), linking.renumbering(rejects)
-        object_ids = pa.array(list(self.object_types), pa.string())
-        object_type, type_names = columns.encode(pa.array(self.object_types.values(), pa.string()))
+        good, events = np.flatnonzero(~rejects.mask), linking.renumbering(rejects)
         activity, names = columns.encode(activities.take(good))
-        attributes = {}
-        for name, entries in self.event_values.items():
-            rows = np.full(len(ids) + 1, -1)
-            rows[linking.positions(_texts(entries, 0), ids)[::-1]] = np.arange(len(entries))[::-1]
-            column = _typed(
-                [value for _, value in entries], name, self.declared.get((None, name)), options
-            )
-            attributes[name] = columns.take(column, rows[good])
         first = min(times.utc[good].min(initial=DAY), DAY)
         return ObjectLog.build(
             event_ids=ids.take(good),
@@ -82,106 +108,83 @@ class Draft:
             activities=names.to_pylist(),
             time=times.utc[good],
             offset=times.offset[good],
-            attributes={k: v for k, v in attributes.items() if k not in options.ignore},
+            attributes={
+                name: self._attribute(name, good, options)
+                for name in list(self._values)
+                if name not in options.ignore
+            },
             object_ids=object_ids,
             object_type=object_type,
             object_types=type_names.to_pylist(),
-            links=self._resolved(self.links, "link", ids, number, object_ids),
-            relations=self._resolved(self.relations, "relation", object_ids, None, object_ids),
+            links=self._resolved(self._links, "link", events, object_ids),
+            relations=self._resolved(self._relations, "relation", objects, object_ids),
             histories=[
-                self._history(key, object_ids, first, options)
-                for key in self.changes
+                self._history(key, objects, object_ids, first, options)
+                for key in list(self._changes)
                 if key[1] not in options.ignore
             ],
         )
 
-    def _resolved(
-        self,
-        rows: list[Any],
-        noun: str,
-        sources: pa.Array,
-        number: np.ndarray | None,
-        objects: pa.Array,
-    ) -> Links:
-        starts, ends, qualifiers = (_texts(rows, place) for place in range(3))
-        source, target = linking.positions(starts, sources), linking.positions(ends, objects)
-        owners = "objects" if number is None else "events"
-        linking.warn_of_undeclared(self.file, ends.filter(target < 0), noun, "objects")
-        linking.warn_of_undeclared(
-            self.file, starts.filter((source < 0) & (target >= 0)), noun, owners
-        )
-        return linking.qualified_links(
-            source if number is None else number[source], target, qualifiers
-        )
+    def _distinct_objects(self) -> tuple[np.ndarray, pa.Array, np.ndarray, pa.Array]:
+        """Each added object's number, and the distinct ones with their coded types."""
+        number, ids = columns.encode(self._objects.texts("ids"))
+        kind, names = columns.encode(self._objects.texts("types"))
+        first = kind[np.unique(number, return_index=True)[1]]
+        for row in np.flatnonzero(kind != first[number])[:1]:
+            raise CasewayError(
+                f"{self.file}: object {quoted(ids[number[row]])} is declared both as "
+                f"{quoted(names[first[number[row]]])} and as {quoted(names[kind[row]])}. "
+                "Give each object an identifier of its own."
+            )
+        return np.append(number, -1), ids, first, names
+
+    def _attribute(self, name: str, events: np.ndarray, options: ImportOptions) -> pa.Array:
+        found = self._values.pop(name)
+        rows = np.full(self._events.size + 1, -1)
+        rows[found.owners()[::-1]] = np.arange(found.size)[::-1]
+        column = typed(found.parts["values"], name, self.declared.get((None, name), ""), options)
+        return columns.take(column, rows[events])
+
+    def _resolved(self, links: _Batches, noun: str, number: np.ndarray, ids: pa.Array) -> Links:
+        objects = links.texts("objects")
+        target = linking.positions(objects, ids)
+        linking.warn_of_undeclared(self.file, objects.filter(target < 0), noun, "objects")
+        return linking.qualified_links(number[links.owners()], target, links.texts("qualifiers"))
 
     def _history(
-        self, key: tuple[str, str], object_ids: pa.Array, first: int, options: ImportOptions
+        self,
+        key: tuple[str, str],
+        number: np.ndarray,
+        ids: pa.Array,
+        first: int,
+        options: ImportOptions,
     ) -> History:
-        entries = self.changes[key]
-        objects, stamps = _texts(entries, 0), _texts(entries, 1)
-        times = parse_times(stamps, options, f"{self.file}, attribute {key[1]}")
+        found, name = self._changes.pop(key), key[1]
+        objects, stamps = number[found.owners()], found.texts("times")
+        times = parse_times(stamps, options, f"{self.file}, attribute {name}")
         for row in np.flatnonzero(times.bad).tolist():
             if stamps[row].as_py() != "0":
                 raise CasewayError(
-                    f"{self.file}, object {quoted(objects[row])}, attribute {key[1]}: "
+                    f"{self.file}, object {quoted(ids[objects[row]])}, attribute {name}: "
                     f"{not_a_time(stamps[row])}."
                 )
         # The standard dates first values to 1970, which writers shift by their own zone.
         time = np.where(times.utc < first, NO_TIME, times.utc)
-        values = _typed([entry[2] for entry in entries], key[1], self.declared.get(key), options)
-        history = History(
-            *key, linking.positions(objects, object_ids), time, np.full(len(time), NO_EVENT), values
-        )
+        values = typed(found.parts["values"], name, self.declared.get(key, ""), options)
+        history = History(*key, objects, time, np.full(len(time), NO_EVENT), values)
         return history.keep(np.flatnonzero(columns.known(values) | (time != NO_TIME)))
+
+
+def _grouped(*keys: pa.Array) -> Iterator[tuple[list[str], np.ndarray]]:
+    """Each combination of texts with its rows, in the order in which they first occur."""
+    combined = np.zeros(len(keys[0]), np.int64)
+    for key in keys:
+        codes, texts = columns.encode(key)
+        combined = combined * (len(texts) + 1) + codes + 1
+    codes, distinct = columns.encode(pa.array(combined))
+    for rows in buffers.groups(codes, len(distinct)):
+        yield [key[rows[0]].as_py() or "" for key in keys], rows
 
 
 def _place(ids: pa.Array, row: int) -> str:
     return f"event {ids[row].as_py() or f'number {row + 1}'}"
-
-
-def _texts(rows: Iterable[tuple[Any, ...]], place: int) -> pa.Array:
-    return _as_text([row[place] or (None if row[place] == "" else row[place]) for row in rows])
-
-
-def _as_text(values: list[Any]) -> pa.Array:
-    try:
-        return pa.array(values, pa.string())
-    except (pa.ArrowException, UnicodeError):
-        return pa.array(map(_spelled, values), pa.string())
-
-
-def _spelled(value: Any) -> str | None:
-    if value is None or value != value:
-        return None
-    if isinstance(value, bytes):
-        return value.decode(errors="replace")
-    text = value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
-    return text.encode(errors="replace").decode()
-
-
-def _typed(values: list[Any], name: str, declared: str | None, options: ImportOptions) -> pa.Array:
-    """Writers declare types loosely and quote numbers, so the values have the last word."""
-    declared = (declared or "").lower()
-    kinds = set(map(type, values)) - {type(None)}
-    are_flags = declared.startswith("bool") and all(value in (0, 1, None) for value in values)
-    if kinds <= {int, float} and not are_flags:
-        is_whole = kinds == {int} and declared not in _REAL
-        # Integers too long for their type are identifiers, and stay text.
-        with suppress(pa.ArrowInvalid, OverflowError):
-            return columns.attribute_column(
-                pa.array(values, pa.int64() if is_whole else pa.float64())
-            )
-    texts = _as_text([None if value in ("null", "") else value for value in values])
-    codes, distinct = columns.encode(texts)
-    kind = "number" if declared in _REAL else "boolean" if declared.startswith("bool") else None
-    for wanted in filter(None, (kind, typing.guess_type(distinct, name).type)):
-        if wanted == "time":
-            try:
-                return columns.take(parse_times(distinct, options, name).to_arrow(), codes)
-            except NeedsChoice:
-                break
-        if wanted != "text":
-            converted, bad = typing.converted(distinct, wanted, None)
-            if not bad.any():
-                return columns.take(converted, codes)
-    return columns.text_column(codes, distinct)

@@ -1,0 +1,261 @@
+"""Reading OCEL 1.0 and 2.0 from JSON.
+
+One pass checks the syntax and finds where each event and object lies. These are then decoded in
+batches, which become columns at once, so memory holds the file and little more.
+"""
+
+import json
+import re
+from collections.abc import Callable
+from functools import partial
+from itertools import chain, islice, repeat
+from pathlib import Path
+from typing import Annotated, Any
+
+import msgspec
+import numpy as np
+from msgspec import Meta, Raw, Struct
+
+from caseway import progress
+from caseway.errors import CasewayError
+from caseway.formats import streams
+from caseway.formats.objects.ocel_cells import as_text
+from caseway.formats.objects.ocel_draft import Draft
+from caseway.formats.options import ImportOptions
+from caseway.formats.xml import refuse_web_page
+from caseway.model.object_log import ObjectLog
+
+_BATCH = 2048
+_NoList = Annotated[dict[str, Any], Meta(max_length=0)] | None
+_NoMap = Annotated[list[Any], Meta(max_length=0)] | None
+
+
+class _Attribute(Struct, gc=False):
+    name: Any
+    value: Any = None
+    time: Any = None
+    type: Any = None
+
+
+class _Link(Struct, gc=False, rename={"object": "objectId"}):
+    object: Any
+    qualifier: Any = None
+
+
+class _Entry(Struct, gc=False):
+    """An event or an object."""
+
+    id: Any = None
+    type: Any = None
+    time: Any = None
+    attributes: list[_Attribute] | _NoList = None
+    relationships: list[_Link] | _NoList = None
+
+
+class _Type(Struct, gc=False):
+    name: Any = None
+    attributes: list[_Attribute] | _NoList = None
+
+
+class _Old(Struct, gc=False, rename=lambda name: f"ocel:{name.replace('_o', 'O')}"):
+    """OCEL 1.0, with the qualifiers and relations that pm4py adds to it."""
+
+
+class _OldLink(_Old):
+    oid: Any
+    qualifier: Any = None
+
+
+class _OldEntry(_Old):
+    id: Any = None
+    activity: Any = None
+    type: Any = None
+    timestamp: Any = None
+    vmap: dict[str, Any] | _NoMap = None
+    ovmap: dict[str, Any] | _NoMap = None
+    omap: list[Any] | _NoList = None
+    typed_omap: list[_OldLink] | _NoList = None
+    o2o: list[_OldLink] | _NoList = None
+
+
+class _Key:
+    """A key that equals no other, so that a map loses no entry whose key is repeated."""
+
+    __slots__ = ("text",)
+
+    def __init__(self, _: type, text: str) -> None:
+        self.text = text
+
+
+_Section = list[Raw] | dict[_Key, Raw] | str | float | bool | None
+_OUTLINE = msgspec.json.Decoder(dict[_Key, _Section], dec_hook=_Key)
+
+
+def _add(is_event: bool, draft: Draft, entries: list[_Entry]) -> None:
+    ids, types = [entry.id for entry in entries], as_text([entry.type for entry in entries])
+    if is_event:
+        first = draft.add_events(ids, types, [entry.time for entry in entries])
+    else:
+        first = draft.add_objects(ids, types)
+    owners, links = _flat([entry.relationships or () for entry in entries])
+    objects, qualifiers = [link.object for link in links], [link.qualifier for link in links]
+    draft.add_links(is_event, first + owners, objects, qualifiers)
+    owners, found = _flat([entry.attributes or () for entry in entries])
+    names, values = [each.name for each in found], [each.value for each in found]
+    if is_event:
+        draft.add_values(first + owners, names, values)
+    else:
+        times = [each.time for each in found]
+        draft.add_changes(first + owners, types.take(owners), names, times, values)
+
+
+def _flat(lists: list[Any]) -> tuple[np.ndarray, list[Any]]:
+    """All their members, and before that the list that each is from."""
+    lengths = np.fromiter(map(len, lists), np.int32, len(lists))
+    return np.arange(len(lists), dtype=np.int32).repeat(lengths), list(chain.from_iterable(lists))
+
+
+def _declare(of_events: bool, draft: Draft, types: list[_Type]) -> None:
+    for kind in types:
+        for attribute in _flat([kind.attributes or ()])[1]:
+            owner = None if of_events else str(kind.name)
+            draft.declared[owner, str(attribute.name)] = str(attribute.type)
+
+
+def _from_old(is_event: bool, old: _OldEntry, key: str | None) -> _Entry:
+    qualified: Any = (old.typed_omap if is_event else old.o2o) or ()
+    links = [_Link(link.oid, link.qualifier) for link in qualified]
+    known = {link.object for link in links}
+    links += [_Link(target) for target in old.omap or () if target not in known]
+    values: Any = (old.vmap if is_event else old.ovmap) or {}
+    return _Entry(
+        key if old.id is None else old.id,
+        old.activity if is_event else old.type,
+        old.timestamp,
+        list(map(_Attribute, values, values.values())),
+        links,
+    )
+
+
+def _from_old_change(change: dict[str, Any], _: str | None) -> _Entry:
+    name = change["ocel:field"]
+    value = _Attribute(name, change.get(name), change["ocel:timestamp"])
+    return _Entry(change["ocel:oid"], change["ocel:type"], None, [value])
+
+
+_SECTIONS: dict[str, tuple[Any, Callable[..., _Entry] | None, Callable[..., None]]] = {
+    "events": (_Entry, None, partial(_add, True)),
+    "objects": (_Entry, None, partial(_add, False)),
+    "eventTypes": (_Type, None, partial(_declare, True)),
+    "objectTypes": (_Type, None, partial(_declare, False)),
+    "ocel:events": (_OldEntry, partial(_from_old, True), partial(_add, True)),
+    "ocel:objects": (_OldEntry, partial(_from_old, False), partial(_add, False)),
+    "ocel:objectChanges": (dict[str, Any], _from_old_change, partial(_add, False)),
+}
+"""The shape of each section's entries, what makes those OCEL 2.0, and what takes them in."""
+
+
+def read(path: Path, options: ImportOptions) -> ObjectLog:
+    draft = Draft(path.name)
+    _Document(path).add_to(draft)
+    return draft.finish(options)
+
+
+class _Document:
+    def __init__(self, path: Path) -> None:
+        self.file, self.content = path.name, streams.read_bytes(path)
+        refuse_web_page(self.file, self.content)
+        if not self.content or self.content.isspace():
+            raise CasewayError(f"{self.file} is empty.")
+
+    def add_to(self, draft: Draft) -> None:
+        self._recode()
+        sections = self._outline()
+        if not any(key.text in ("events", "ocel:events") for key in sections):
+            raise CasewayError(
+                f"{self.file} is not an OCEL log: it has no 'events' or 'ocel:events'."
+            )
+        for key, section in sections.items():
+            if key.text in _SECTIONS and section is not None:
+                self._add_section(draft, key.text, section)
+
+    def _recode(self) -> None:
+        encoding = json.detect_encoding(self.content)
+        try:
+            if encoding != "utf-8":
+                self.content = self.content.decode(encoding).encode()
+            elif not self.content.isascii():
+                self.content.decode()
+        except UnicodeDecodeError as error:
+            line = self._line(error.start)
+            raise CasewayError(f"{self.file}, line {line}: not UTF-8. Save it as UTF-8.") from None
+
+    def _outline(self) -> dict[_Key, _Section]:
+        try:
+            return _OUTLINE.decode(self.content)
+        except msgspec.ValidationError:
+            return {}
+        except RecursionError as error:
+            raise CasewayError(f"{self.file} cannot be read as JSON: {error}.") from None
+        except msgspec.DecodeError as error:
+            if (standard := _standard(self.content)) == self.content:
+                raise self._malformed(str(error)) from None
+        self.content = standard
+        return self._outline()
+
+    def _malformed(self, message: str) -> CasewayError:
+        found = re.fullmatch(r"(?:JSON is malformed: )?(.*?)(?: \(byte (\d+)\))?", message, re.S)
+        assert found
+        position = int(found[2] or len(self.content))
+        start = self.content.rfind(b"\n", 0, position) + 1
+        column = len(self.content[start:position].decode(errors="replace")) + 1
+        cause = (
+            f"not valid JSON ({found[1]})"
+            if found[2]
+            else "the file ends early and is probably truncated"
+        )
+        return CasewayError(f"{self.file}, line {self._line(position)}, column {column}: {cause}.")
+
+    def _add_section(self, draft: Draft, name: str, section: _Section) -> None:
+        if not isinstance(section, list | dict):
+            raise CasewayError(f"{self.file}: '{name}' is not a list, as OCEL asks.")
+        shape, modernised, add = _SECTIONS[name]
+        decode = msgspec.json.Decoder(shape).decode
+        is_map = isinstance(section, dict)
+        written: Any = iter(section.values() if isinstance(section, dict) else section)
+        keys = (key.text for key in section) if is_map else repeat(None)  # type: ignore[union-attr]
+        while batch := list(islice(written, _BATCH)):
+            progress.report(0.8 * self._position(batch[0]) / len(self.content), f"Reading {name}")
+            entries: list[Any] = []
+            try:
+                decoded = map(decode, batch)
+                entries.extend(map(modernised, decoded, keys) if modernised else decoded)
+            except (msgspec.DecodeError, KeyError, TypeError):
+                line = self._line(self._position(batch[len(entries)]))
+                raise CasewayError(
+                    f"{self.file}, line {line}: an entry of '{name}' is not shaped as OCEL asks."
+                ) from None
+            add(draft, entries)
+
+    def _position(self, entry: Any) -> int:
+        """Where an entry starts. Its bytes are a view of the file's."""
+        start, own = (np.frombuffer(b, np.uint8).ctypes.data for b in (self.content, entry))
+        return own - start
+
+    def _line(self, position: int) -> int:
+        return self.content.count(b"\n", 0, position) + 1
+
+
+_UP_TO_A_CONSTANT = re.compile(
+    rb"""((?:[^"NI-]++|"(?:[^"\\]++|\\.)*+"|-(?!I))*+)(?:(NaN|-?Infinity)|(.*))""", re.S
+)
+_SURROGATE = re.compile(rb"\\(?:\\|ud[89ab]..\\ud[c-f]..|(ud[89a-f][0-9a-f]{2}))", re.I)
+_CONSTANTS = {b"NaN": b"null", b"Infinity": b'"Infinity"', b"-Infinity": b'"-Infinity"'}
+
+
+def _standard(content: bytes) -> bytes:
+    """Without what Python and JavaScript write beyond JSON: NaN, infinities, half an emoji."""
+    content = _SURROGATE.sub(lambda found: b"?" if found[1] else found[0], content)
+    return _UP_TO_A_CONSTANT.sub(
+        lambda found: found[1] + _CONSTANTS[found[2]] if found[2] else found[0], content
+    )

@@ -1,0 +1,178 @@
+"""The elements of an XML file as columns, without a Python object for each.
+
+A block is cut at each '<', and equal pieces are found by hashing. A distinct piece is a tag and the
+text after it. A tag without its quoted values is its *shape*; a file has a few dozen shapes, and
+only those are parsed one by one.
+"""
+
+import re
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, replace
+from functools import lru_cache
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from caseway.formats.tables import buffers
+from caseway.formats.xml_markup import ATTRIBUTE, TAG, Markup
+from caseway.model import columns
+
+_ESCAPES = {b"&": b"&amp;", b"<": b"&lt;"}
+
+
+@dataclass(frozen=True)
+class _Shape:
+    name: str
+    step: int
+    """1 if it opens an element, -1 if it closes one, 0 if it does both."""
+    attributes: tuple[str, ...]
+
+
+class _Pieces:
+    """Distinct pieces, each cut at its first '>' and at the double quotes before that."""
+
+    def __init__(self, pieces: pa.Array) -> None:
+        content, offsets = buffers.bytes_of(pieces)
+        starts, stops = offsets[:-1], offsets[1:]
+        closers = np.append(np.flatnonzero(content == ord(">")), len(content))
+        ends = np.minimum(closers[np.searchsorted(closers, starts)] + 1, stops)
+        quotes = np.flatnonzero(content == ord('"'))
+        before = np.searchsorted(quotes, starts)
+        pairs = (np.searchsorted(quotes, ends) - before) // 2
+        # The parts of a piece are markup and a value in turn, and then markup and the text.
+        self.first = np.append(0, np.cumsum(2 * pairs + 2))
+        place = np.arange(self.first[-1]) + np.repeat(before - self.first[:-1] - 1, 2 * pairs + 2)
+        cuts = np.append(np.append(quotes, 0).take(place, mode="clip"), len(content))
+        cuts[1::2] += 1
+        cuts[self.first[:-1]], cuts[self.first[1:] - 1] = starts, ends
+        self.parts = buffers.cut(content, cuts)
+        markup, marks = buffers.bytes_of(self.parts.take(np.arange(0, len(self.parts), 2)))
+        self.shape, outlines = columns.encode(buffers.cut(markup, marks[self.first // 2]))
+        self.shapes = list(map(_shape, outlines.to_pylist()))
+
+    @classmethod
+    def of(cls, pieces: pa.Array) -> "_Pieces":
+        """Tags with single quotes, or with a '>' in a value, are first spelled the usual way."""
+        cut = cls(pieces)
+        unusual = cut.each(lambda shape: shape is _UNUSUAL)
+        if not unusual.any():
+            return cut
+        usual = pa.array(map(_respelled, pieces.filter(unusual).to_pylist()), pa.string())
+        return cls(pc.replace_with_mask(pieces, pa.array(unusual), usual))
+
+    def each(self, fact: Callable[[_Shape], int]) -> np.ndarray:
+        return np.array(list(map(fact, self.shapes)))[self.shape]
+
+
+@dataclass(frozen=True)
+class Elements:
+    """Some elements in the order of the file. An index or a mask picks from them."""
+
+    markup: Markup
+    pieces: _Pieces
+    piece: np.ndarray
+    depth: np.ndarray
+    position: np.ndarray
+
+    def __len__(self) -> int:
+        return len(self.piece)
+
+    def __getitem__(self, rows: np.ndarray | slice) -> "Elements":
+        return replace(
+            self, piece=self.piece[rows], depth=self.depth[rows], position=self.position[rows]
+        )
+
+    def are(self, *names: str) -> np.ndarray:
+        """A mask of those with one of the local names."""
+        return self.pieces.each(lambda shape: shape.name in names)[self.piece]
+
+    def have(self, attribute: str) -> np.ndarray:
+        return self.pieces.each(lambda shape: attribute in shape.attributes)[self.piece]
+
+    def names(self) -> pa.Array:
+        names = pa.array([shape.name for shape in self.pieces.shapes], pa.string())
+        return names.take(self.pieces.shape[self.piece])
+
+    def get(self, attribute: str) -> pa.Array:
+        """An attribute of each, or null."""
+        places = [
+            shape.attributes.index(attribute) if attribute in shape.attributes else -1
+            for shape in self.pieces.shapes
+        ]
+        place = np.array(places)[self.pieces.shape[self.piece]]
+        part = pa.array(self.pieces.first[self.piece] + 2 * place + 1, mask=place < 0)
+        return self.markup.decoded(self.pieces.parts.take(part))
+
+    def texts(self) -> pa.Array:
+        """What each holds before its first child."""
+        is_empty = self.pieces.each(lambda shape: shape.step == 0)[self.piece]
+        texts = self.pieces.parts.take(
+            pa.array(self.pieces.first[self.piece + 1] - 1, mask=is_empty)
+        )
+        if buffers.holding(texts, b"\t\r\n").any():
+            # They are decoded as attribute values, in which these would turn into spaces.
+            texts = pc.replace_substring_regex(texts, r"\r\n?|\n", "&#10;")
+            texts = pc.replace_substring(texts, "\t", "&#9;")
+        return self.markup.decoded(texts)
+
+
+class Document(Markup):
+    def aside(self, written: bytes) -> bytes:
+        """A CDATA section becomes plain text, and a comment vanishes from the text around it."""
+        if not written.startswith(b"<![CDATA["):
+            return b""
+        return re.sub(b"[&<]", lambda found: _ESCAPES[found[0]], written[9:-3])
+
+    def batches(
+        self, starts_record: Callable[[Elements], np.ndarray]
+    ) -> Iterator[tuple[Elements, float]]:
+        """All elements, never cut within a record, each batch with the share of the file read."""
+        rest, depth = b"", 0
+        for block, share in self.blocks():
+            block = rest + block if rest else block
+            elements = self._elements(block, depth)
+            rest = block
+            if elements and len(starts := np.flatnonzero(starts_record(elements))):
+                last = starts[-1]
+                rest, depth = block[elements.position[last] :], int(elements.depth[last])
+                yield elements[:last], share
+            self.check_length(len(rest))
+        if elements := self._elements(rest + b"<", depth):
+            yield elements, 1.0
+
+    def _elements(self, block: bytes, depth: int) -> Elements | None:
+        """Those whose tags are known to be whole, which are all but the last."""
+        content = np.frombuffer(block, np.uint8)
+        position = np.flatnonzero(content == ord("<")).astype(np.int32)
+        if len(position) < 2:
+            return None
+        piece, distinct = columns.encode(buffers.cut(content, position))
+        pieces = _Pieces.of(distinct)
+        step = pieces.each(lambda shape: shape.step).astype(np.int8)[piece]
+        depths = np.cumsum(step, dtype=np.int32) + (depth - (step > 0))
+        return Elements(self, pieces, piece, depths, position)[np.flatnonzero(step >= 0)]
+
+
+_UNUSUAL = _Shape("", 0, ())
+
+
+@lru_cache(maxsize=2**12)
+def _shape(outline: str) -> _Shape:
+    tag = TAG.match(outline)
+    assert tag
+    attributes = dict(ATTRIBUTE.findall(tag["attributes"]))
+    if outline[tag.end() :] != ">" or set(attributes.values()) - {'""'}:
+        return _UNUSUAL
+    return _Shape(tag["name"], -1 if tag["closing"] else 0 if tag["empty"] else 1, (*attributes,))
+
+
+def _respelled(piece: str) -> str:
+    def usual(attribute: re.Match[str]) -> str:
+        value = attribute[2][1:-1].replace('"', "&quot;").replace(">", "&gt;")
+        return f'{attribute[1]}="{value}"'
+
+    tag = TAG.match(piece)
+    assert tag
+    start, end = tag.span("attributes")
+    return piece[:start] + ATTRIBUTE.sub(usual, tag["attributes"]) + piece[end:]
