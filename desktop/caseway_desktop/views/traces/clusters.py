@@ -6,7 +6,7 @@ from caseway.model.embedding import cluster_name
 from caseway.model.traces import CaseClusters
 from caseway.wording import duration
 from caseway_desktop.view import View, ViewContext
-from caseway_desktop.views.embedding_map import one_above
+from caseway_desktop.widgets.panes import one_above
 from caseway_desktop.widgets.controls import column, label, panel
 from caseway_desktop.widgets.embedding_map import EmbeddingMap
 from caseway_desktop.widgets.table import Table

@@ -10,7 +10,8 @@ from caseway.actions import all_actions
 from caseway.model.embedding import NetEmbedding, cluster_name
 from caseway.wording import counted
 from caseway_desktop.view import View, ViewContext
-from caseway_desktop.views.embedding_map import FORMATS, NEIGHBOURS, TIPS, item_table, one_above
+from caseway_desktop.views.embeddings.items import FORMATS, NEIGHBOURS, TIPS, item_table
+from caseway_desktop.widgets.panes import one_above
 from caseway_desktop.widgets.controls import (
     ElidedLabel,
     Part,

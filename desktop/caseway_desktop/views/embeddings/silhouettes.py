@@ -9,7 +9,7 @@ from caseway.wording import counted
 from caseway.workspace.workspace import Item
 from caseway_desktop import theme
 from caseway_desktop.view import View, ViewContext
-from caseway_desktop.views.embedding_map import holds_cases
+from caseway_desktop.views.embeddings.items import holds_cases
 from caseway_desktop.widgets import axes
 from caseway_desktop.widgets.controls import ElidedLabel, button, choice, column, row
 from caseway_desktop.widgets.marks import group_colour

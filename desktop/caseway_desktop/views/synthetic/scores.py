@@ -8,13 +8,13 @@ from caseway import wording
 from caseway.evaluation.overlays import Overlay, overlays
 from caseway.model.comparison import ENTROPIES, MEASURES, NOVELTY, TRADE_OFF_MEANING, Comparison
 from caseway_desktop.view import View, ViewContext
-from caseway_desktop.views.trade_off import TradeOffChart
+from caseway_desktop.views.synthetic.trade_off import TradeOffChart
 from caseway_desktop.widgets import axes
 from caseway_desktop.widgets.bar_chart import BarChart
 from caseway_desktop.widgets.controls import choice, clear, column, empty_state, label, row
 from caseway_desktop.widgets.histogram import Histogram
 from caseway_desktop.widgets.plot import Series
-from caseway_desktop.widgets.score_list import (
+from caseway_desktop.views.synthetic.score_list import (
     CHOICE_OF_K,
     KEY,
     VARIETY,

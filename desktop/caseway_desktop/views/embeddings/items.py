@@ -10,6 +10,7 @@ from caseway.workspace.workspace import Item
 from caseway_desktop.view import View, ViewContext
 from caseway_desktop.widgets.controls import ElidedLabel, column, panel
 from caseway_desktop.widgets.embedding_map import EmbeddingMap
+from caseway_desktop.widgets.panes import one_above
 from caseway_desktop.widgets.table import Table
 
 NEIGHBOURS = 20
@@ -18,15 +19,6 @@ TIPS = {
     "Similarity": "The cosine of the two vectors, from −1 to 1. Higher is more alike.",
     "Silhouette": "How well it fits its own cluster, from −1 to 1. Higher is better.",
 }
-
-
-def one_above(upper: QWidget, lower: QWidget, share: int) -> QSplitter:
-    """Two panes to resize, of which the upper starts with `share` percent."""
-    splitter = QSplitter(Qt.Orientation.Vertical, childrenCollapsible=False)
-    for part in (upper, lower):
-        splitter.addWidget(panel(column(part, margin=10)))
-    splitter.setSizes([100 * share, 100 * (100 - share)])
-    return splitter
 
 
 def item_table(embedding: Embedding) -> pa.Table:
