@@ -40,6 +40,8 @@ class Session(QObject):
     """Asks for the view with this title to come to the front."""
     action_requested = Signal(object)
     """Asks for this action's form."""
+    form_requested = Signal(object, object)
+    """Asks for this action's form, with these values filled in."""
 
     def __init__(self, settings: QSettings, parent: QObject | None = None) -> None:
         super().__init__(parent)

@@ -37,6 +37,8 @@ class Param:
     """Another parameter's name, and its values for which the form shows this one."""
     describe: Callable[[Any], str] | None = None
     """Words for a value that is not fit to be shown as it is."""
+    explain: Callable[[str], str | None] | None = None
+    """What a choice stands for, which the form shows with its name."""
 
 
 @dataclass(frozen=True)

@@ -1,6 +1,6 @@
 """The form of one action, made from its declaration."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from functools import partial
 from typing import Any
 
@@ -18,9 +18,15 @@ from caseway_desktop.widgets.controls import button, choice, clear, column, labe
 
 
 class ActionForm(QWidget):
-    def __init__(self, session: Session, action: Action, on_back: Callable[[], None]) -> None:
+    def __init__(
+        self,
+        session: Session,
+        action: Action,
+        on_back: Callable[[], None],
+        given: Mapping[str, Any],
+    ) -> None:
         super().__init__()
-        self.action, self._session = action, session
+        self.action, self._session, self._given = action, session, given
         self.fields: dict[str, Field] = {}
         self.pickers: list[QComboBox] = []
         self._candidates: list[list[Item]] = []
@@ -89,7 +95,7 @@ class ActionForm(QWidget):
 
     def _build_fields(self, changed: str | None = None) -> None:
         """Suggestions depend on the inputs and on some fields, so a change makes all anew."""
-        values = {"device": self._session.device}
+        values = {"device": self._session.device, **({} if self.fields else self._given)}
         kept = (f for f in self.fields.values() if f.parameter.about.suggest_by != changed)
         values |= {field.parameter.name: field.entered() for field in kept}
         clear(self._basic)

@@ -1,11 +1,15 @@
 """The actions that fit the current item, and the form of the chosen one."""
 
+from collections.abc import Mapping
+from typing import Any
+
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QFont
 from PySide6.QtWidgets import QLineEdit, QListWidget, QListWidgetItem, QStackedLayout, QWidget
 
 from caseway.actions import Action, all_actions
 from caseway.actions.steps import is_step
+from caseway.workspace.workspace import Item
 from caseway_desktop.session import Session
 from caseway_desktop.shell.action_form import ActionForm
 from caseway_desktop.widgets.controls import column, panel, tooltip
@@ -35,6 +39,7 @@ class ActionPanel(QWidget):
         self.setMinimumWidth(230)
         session.workspace.current_changed.connect(self.show_list)
         session.action_requested.connect(self.show_form)
+        session.form_requested.connect(self.show_form)
         self._fill()
 
     def start_search(self) -> None:
@@ -46,11 +51,11 @@ class ActionPanel(QWidget):
         self.search.clear()
         self._fill()
 
-    def show_form(self, action: Action) -> None:
+    def show_form(self, action: Action, values: Mapping[str, Any] | None = None) -> None:
         if is_step(action):
             return  # The filter panel answers.
         self._close_form()
-        self.form = ActionForm(self._session, action, self.show_list)
+        self.form = ActionForm(self._session, action, self.show_list, values or {})
         self._pages.setCurrentIndex(self._pages.addWidget(self.form))
         self.form.run_button.setFocus()
 
@@ -60,9 +65,17 @@ class ActionPanel(QWidget):
             self.form.deleteLater()
             self.form = None
 
+    def _subject(self) -> Item | None:
+        """The current item or, for a result that no action takes, what it was made from."""
+        workspace = self._session.workspace
+        taken = [
+            k for a in all_actions().values() if a.in_window for i in a.inputs for k in i.kinds
+        ]
+        return workspace.current and workspace.nearest(workspace.current, taken)
+
     def _offered(self) -> list[Action]:
         """Those that fit the current item or, during a search, all that match."""
-        current, words = self._session.workspace.current, self.search.text().lower().split()
+        current, words = self._subject(), self.search.text().lower().split()
 
         def fits(action: Action) -> bool:
             return any(current and current.is_a(wanted.kinds) for wanted in action.inputs)

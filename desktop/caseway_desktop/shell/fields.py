@@ -38,6 +38,11 @@ class Field(QWidget):
     def _notify(self, *_: object) -> None:
         self.changed.emit()
 
+    def _meaning(self, option: str | None) -> str:
+        explain = self.parameter.about.explain
+        text = (explain(option) if explain and option else None) or ""
+        return text[:1].upper() + text[1:]
+
     def _lay_out(self, editor: QWidget, *beside: QWidget) -> None:
         unit = self.parameter.about.unit
         editor.setAccessibleName(self.parameter.label)
@@ -66,6 +71,10 @@ class _OneOf(Field):
         index = self._values.index(value) if value in self._values else 0
         self.editor = choice(names, self._notify, index)
         self._lay_out(self.editor)
+        if parameter.about.explain:
+            self.meaning = label(self._meaning(self.entered()), "muted", wrap=True)
+            self._parts.addWidget(self.meaning)
+            self.changed.connect(lambda: self.meaning.setText(self._meaning(self.entered())))
 
     def entered(self) -> str | None:
         return self._values[self.editor.currentIndex()]
@@ -81,14 +90,15 @@ class _SomeOf(Field):
         self._entries = [QListWidgetItem(option, self.editor) for option in options]
         for entry in self._entries:
             is_on = entry.text() in (value or ())
-            entry.setToolTip(tooltip(entry.text()))
+            entry.setToolTip(tooltip(self._meaning(entry.text()) or entry.text()))
             entry.setCheckState(Qt.CheckState.Checked if is_on else Qt.CheckState.Unchecked)
+        is_long = len(options) > 2 * _LIST_ROWS
         self.editor.setFixedHeight(
-            self.editor.sizeHintForRow(0) * min(len(options), _LIST_ROWS) + 4
+            self.editor.sizeHintForRow(0) * (_LIST_ROWS if is_long else len(options)) + 4
         )
         self.editor.itemChanged.connect(self._notify)
         self._lay_out(self.editor)
-        if len(options) > 2 * _LIST_ROWS:
+        if is_long:
             self.search = QLineEdit(placeholderText="Search", clearButtonEnabled=True)
             self.search.textChanged.connect(self._narrow)
             self._parts.insertWidget(1, self.search)

@@ -166,8 +166,10 @@ class ViewArea(QWidget):
         in_front = [s for s, d in self._docks.items() if s.item and d.isCurrentTab()]
         if in_front:
             self._front[self._shown_kind] = in_front[0]
-        self._shown_kind = current.artifact.kind if current else ""
         own = [slot for slot in self._docks if current and slot.kind.shows(current)]
+        self._shown_kind = (
+            f"{current.artifact.kind}: {own[0].kind.title}" if current and own else ""
+        )
         for slot in self._docks:
             if current and slot not in own and slot.kind.companion:
                 slot.set_item(self._workspace.nearest(current, slot.kind.accepts))

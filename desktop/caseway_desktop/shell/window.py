@@ -88,6 +88,7 @@ class MainWindow(QMainWindow):
             self.workspace_panel.tree.addAction(self.commands[text])
         session.workspace.current_changed.connect(self._follow_current)
         session.action_requested.connect(self._reveal_form)
+        session.form_requested.connect(self._reveal_form)
         session.filtering.changed.connect(self._count_filters)
         session.filtering.added.connect(self.show_filters)
         self._restore_layout()

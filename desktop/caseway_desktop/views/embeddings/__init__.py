@@ -7,4 +7,15 @@ from caseway_desktop.views.embeddings.net_lists import NetListView, RankingView
 from caseway_desktop.views.embeddings.net_map import NetMapView
 from caseway_desktop.views.embeddings.silhouettes import SilhouetteView
 
-__all__ = ["ClusterTreeView","ConfusionView","EmbeddingView","NetListView","NetMapView","RankingView","SilhouetteView","SimilarityView","SweepView","TaskMapView"]
+__all__ = [
+    "ClusterTreeView",
+    "ConfusionView",
+    "EmbeddingView",
+    "NetListView",
+    "NetMapView",
+    "RankingView",
+    "SilhouetteView",
+    "SimilarityView",
+    "SweepView",
+    "TaskMapView",
+]

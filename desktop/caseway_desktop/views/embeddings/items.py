@@ -2,13 +2,11 @@
 
 import numpy as np
 import pyarrow as pa
-from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QSplitter, QWidget
 
 from caseway.model.embedding import Embedding, cluster_name
 from caseway.workspace.workspace import Item
 from caseway_desktop.view import View, ViewContext
-from caseway_desktop.widgets.controls import ElidedLabel, column, panel
+from caseway_desktop.widgets.controls import ElidedLabel, column
 from caseway_desktop.widgets.embedding_map import EmbeddingMap
 from caseway_desktop.widgets.panes import one_above
 from caseway_desktop.widgets.table import Table

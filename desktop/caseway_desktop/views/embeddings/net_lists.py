@@ -7,11 +7,11 @@ from caseway.model.embedding_results import NetRanking, Ranking
 from caseway.model.petri_net import NetCollection
 from caseway_desktop.view import View, ViewContext
 from caseway_desktop.views.embeddings.items import FORMATS, TIPS
-from caseway_desktop.widgets.panes import one_above
 from caseway_desktop.widgets.controls import ElidedLabel, column, panel, row
 from caseway_desktop.widgets.graph.canvas import GraphCanvas
 from caseway_desktop.widgets.graph.net_diagram import net_diagram
 from caseway_desktop.widgets.net_comparison import NetComparison
+from caseway_desktop.widgets.panes import one_above
 from caseway_desktop.widgets.table import Table
 
 

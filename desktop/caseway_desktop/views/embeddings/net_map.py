@@ -11,7 +11,6 @@ from caseway.model.embedding import NetEmbedding, cluster_name
 from caseway.wording import counted
 from caseway_desktop.view import View, ViewContext
 from caseway_desktop.views.embeddings.items import FORMATS, NEIGHBOURS, TIPS, item_table
-from caseway_desktop.widgets.panes import one_above
 from caseway_desktop.widgets.controls import (
     ElidedLabel,
     Part,
@@ -26,6 +25,7 @@ from caseway_desktop.widgets.controls import (
 )
 from caseway_desktop.widgets.embedding_map import EmbeddingMap
 from caseway_desktop.widgets.net_comparison import NetComparison
+from caseway_desktop.widgets.panes import one_above
 from caseway_desktop.widgets.table import Table
 
 

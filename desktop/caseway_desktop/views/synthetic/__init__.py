@@ -8,4 +8,12 @@ from caseway_desktop.views.synthetic.transitions import TransitionsView
 from caseway_desktop.views.synthetic.usefulness import UsefulnessView
 from caseway_desktop.views.synthetic.what_if import WhatIfView
 
-__all__ = ["GeneratorView","LeaderboardView","ScoresView","TradeOffView","TransitionsView","UsefulnessView","WhatIfView"]
+__all__ = [
+    "GeneratorView",
+    "LeaderboardView",
+    "ScoresView",
+    "TradeOffView",
+    "TransitionsView",
+    "UsefulnessView",
+    "WhatIfView",
+]

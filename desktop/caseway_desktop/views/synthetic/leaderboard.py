@@ -11,10 +11,10 @@ from caseway.actions import all_actions
 from caseway.model.comparison import ENTROPIES, MEASURES, NOVELTY
 from caseway.model.leaderboard import PURPOSES, Leaderboard
 from caseway_desktop.view import View, ViewContext
+from caseway_desktop.views.synthetic.score_list import VARIETY_MEANING, figure_text
 from caseway_desktop.widgets.bar_chart import BarChart
 from caseway_desktop.widgets.controls import STRETCH, button, choice, column, label, row
 from caseway_desktop.widgets.plot import Series
-from caseway_desktop.views.synthetic.score_list import VARIETY_MEANING, figure_text
 from caseway_desktop.widgets.table import Table
 
 Column = tuple[str, str, Callable[[float], str]]

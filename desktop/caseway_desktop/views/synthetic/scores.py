@@ -8,12 +8,6 @@ from caseway import wording
 from caseway.evaluation.overlays import Overlay, overlays
 from caseway.model.comparison import ENTROPIES, MEASURES, NOVELTY, TRADE_OFF_MEANING, Comparison
 from caseway_desktop.view import View, ViewContext
-from caseway_desktop.views.synthetic.trade_off import TradeOffChart
-from caseway_desktop.widgets import axes
-from caseway_desktop.widgets.bar_chart import BarChart
-from caseway_desktop.widgets.controls import choice, clear, column, empty_state, label, row
-from caseway_desktop.widgets.histogram import Histogram
-from caseway_desktop.widgets.plot import Series
 from caseway_desktop.views.synthetic.score_list import (
     CHOICE_OF_K,
     KEY,
@@ -22,6 +16,12 @@ from caseway_desktop.views.synthetic.score_list import (
     ScoreList,
     score_text,
 )
+from caseway_desktop.views.synthetic.trade_off import TradeOffChart
+from caseway_desktop.widgets import axes
+from caseway_desktop.widgets.bar_chart import BarChart
+from caseway_desktop.widgets.controls import choice, clear, column, empty_state, label, row
+from caseway_desktop.widgets.histogram import Histogram
+from caseway_desktop.widgets.plot import Series
 
 _AXES = {
     "date": axes.DATE,

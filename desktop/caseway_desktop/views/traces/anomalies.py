@@ -10,10 +10,10 @@ from caseway.model.traces import Anomalies
 from caseway.wording import counted, percent
 from caseway_desktop import theme
 from caseway_desktop.view import View, ViewContext
-from caseway_desktop.widgets.panes import one_above
 from caseway_desktop.views.variants.badges import Badges
 from caseway_desktop.views.variants.timeline import Timeline
 from caseway_desktop.widgets.controls import ElidedLabel, button, column, label, panel, row
+from caseway_desktop.widgets.panes import one_above
 from caseway_desktop.widgets.table import Table
 
 _TIPS = {

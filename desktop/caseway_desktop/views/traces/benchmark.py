@@ -5,9 +5,9 @@ import pyarrow as pa
 
 from caseway.model.traces import EncoderBenchmark
 from caseway_desktop.view import View, ViewContext
-from caseway_desktop.widgets.panes import one_above
 from caseway_desktop.views.traces.charts import CriticalDifference, Growth
 from caseway_desktop.widgets.controls import ElidedLabel, column, panel, row, tabs
+from caseway_desktop.widgets.panes import one_above
 from caseway_desktop.widgets.scatter import Groups, Scatter
 from caseway_desktop.widgets.table import Table
 

@@ -6,9 +6,9 @@ from caseway.model.embedding import cluster_name
 from caseway.model.traces import CaseClusters
 from caseway.wording import duration
 from caseway_desktop.view import View, ViewContext
-from caseway_desktop.widgets.panes import one_above
 from caseway_desktop.widgets.controls import column, label, panel
 from caseway_desktop.widgets.embedding_map import EmbeddingMap
+from caseway_desktop.widgets.panes import one_above
 from caseway_desktop.widgets.table import Table
 
 _HINT = "Click a cluster, or lasso some points, to select cases and make them a filter."

@@ -18,6 +18,7 @@ from caseway.actions.builtin.synthetic import (
     backend_for,
 )
 from caseway.errors import CasewayError
+from caseway.model.glossary import GENERATORS
 
 if TYPE_CHECKING:
     from caseway.model.comparison import Comparison, TradeOff
@@ -120,7 +121,8 @@ def leaderboard(
     log: "EventLog",
     *,
     method: Annotated[
-        tuple[Methods, ...], Param("A generator to enter.", label="Generators")
+        tuple[Methods, ...],
+        Param("A generator to enter.", label="Generators", explain=GENERATORS.get),
     ] = get_args(Methods),
     purpose: Annotated[
         Literal["all-round", "paths", "timing", "resources", "prediction", "variety", "speed"],

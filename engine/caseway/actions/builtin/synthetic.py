@@ -8,6 +8,7 @@ from caseway import progress
 from caseway.actions import DeviceChoice, Param, Seed, action
 from caseway.compute import Backend, Device, choose_device
 from caseway.errors import CasewayError
+from caseway.model.glossary import GENERATORS
 
 if TYPE_CHECKING:
     import pyarrow as pa
@@ -34,7 +35,11 @@ def activities(log: "EventLog") -> tuple[str, ...]:
 
 
 MethodName = Annotated[
-    Methods, Param("How to learn the process. The leaderboard finds the best for a log.")
+    Methods,
+    Param(
+        "How to learn the process. The leaderboard finds the best for a log.",
+        explain=GENERATORS.get,
+    ),
 ]
 Period = Annotated[
     Literal["future", "whole-log"],

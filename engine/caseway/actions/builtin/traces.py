@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Annotated, Any, Literal
 from caseway.actions import DeviceChoice, Param, Seed, action
 from caseway.embedding.traces import METHODS, encoder
 from caseway.errors import CasewayError
+from caseway.model.glossary import ENCODERS
 
 if TYPE_CHECKING:
     from caseway.model.embedding_results import Ranking
@@ -23,7 +24,10 @@ _Kinds = Literal["skip", "insert", "rework", "early", "late", "attribute"]
 
 Method = Annotated[
     _Methods,
-    Param("multi-perspective reads times, people and attributes too; the others only activities."),
+    Param(
+        "multi-perspective reads times, people and attributes too; the others only activities.",
+        explain=ENCODERS.get,
+    ),
 ]
 
 
@@ -158,7 +162,8 @@ def benchmark_encoders(
     log: "EventLog",
     *,
     method: Annotated[
-        tuple[_Methods, ...], Param("The encoders to compare.", "Methods", unset="All")
+        tuple[_Methods, ...],
+        Param("The encoders to compare.", "Methods", explain=ENCODERS.get, unset="All"),
     ] = (),
     label: Annotated[
         str | None, Param("The attribute that says which cases are anomalous.", suggest=_attributes)
