@@ -105,10 +105,7 @@ class View(QWidget):
 @cache
 def all_views() -> tuple[type[View], ...]:
     """The views of every module under the entry point group `caseway.views`, in tab order."""
-    found = {
-        value: None
-        for module in plugins.entry_point_modules("caseway.views")
-        for value in vars(module).values()
-        if isinstance(value, type) and issubclass(value, View) and value.title
-    }
+    values: list[object] = []
+    plugins.load("caseway.views", values.extend)
+    found = {v: None for v in values if isinstance(v, type) and issubclass(v, View) and v.title}
     return tuple(sorted(found, key=lambda view: (view.order, view.title)))

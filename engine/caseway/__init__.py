@@ -1,6 +1,7 @@
 """Caseway's engine. Each action is a function here: `caseway.generate(log, cases=100)`."""
 
 import importlib.util
+import warnings
 from typing import Any
 
 from caseway.errors import CasewayError, CasewayWarning
@@ -15,7 +16,10 @@ _HOMES = {
 
 
 def _actions() -> dict[str, Any]:
-    return importlib.import_module("caseway.actions").all_actions()
+    actions = importlib.import_module("caseway.actions").all_actions()
+    for message in importlib.import_module("caseway.plugins").skipped:
+        warnings.warn(message, CasewayWarning, stacklevel=3)
+    return actions
 
 
 def __getattr__(name: str) -> Any:
@@ -23,8 +27,8 @@ def __getattr__(name: str) -> Any:
         return getattr(importlib.import_module(_HOMES[name]), name)
     # `from caseway import progress` asks here first, and must not load the actions.
     is_module = name.startswith("_") or importlib.util.find_spec(f"{__name__}.{name}")
-    if not is_module and name in _actions():
-        return _actions()[name]
+    if not is_module and (action := _actions().get(name)):
+        return action
     raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
 
 

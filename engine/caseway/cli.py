@@ -8,7 +8,7 @@ import sys
 from collections.abc import Iterator, Sequence
 from typing import Any, NoReturn
 
-from caseway import progress
+from caseway import plugins, progress
 from caseway.actions import Action, all_actions
 from caseway.errors import CasewayError
 from caseway.parameters import Parameter
@@ -53,7 +53,10 @@ class _TerminalMonitor(progress.Monitor):
 def main(arguments: Sequence[str] | None = None) -> int:
     monitor = _TerminalMonitor()
     try:
-        values = vars(_parser().parse_args(arguments))
+        parser = _parser()
+        for message in plugins.skipped:
+            monitor.on_warning(message)
+        values = vars(parser.parse_args(arguments))
         action, as_json = values.pop("_action"), values.pop("json")
         with progress.monitored(monitor):
             result = action(**values)

@@ -174,7 +174,7 @@ def test_classes_may_move_and_change_their_fields(plugin, tmp_path, monkeypatch)
     "name",
     [
         "collections:OrderedDict",
-        "absent_plugin:Result",
+        "caseway.later:Result",
         "caseway.__main__:main",
         "caseway.workspace.workspace:Workspace",
         "caseway.workspace.project:Path",

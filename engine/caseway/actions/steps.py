@@ -7,7 +7,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from caseway.actions import Action, all_actions
+from caseway.actions import Action, action, all_actions
 from caseway.errors import CasewayError
 from caseway.parameters import Parameter
 
@@ -46,7 +46,7 @@ class Step:
 
     @property
     def declared(self) -> Action:
-        return all_actions()[self.action]
+        return all_actions().get(self.action) or _absent(self.action)
 
     @property
     def title(self) -> str:
@@ -66,7 +66,25 @@ class Step:
         from caseway.exploration.filters.typed import tolerating_absent_names
 
         with tolerating_absent_names():
-            return self.declared.run([log], self.values) if self.enabled else log
+            values = self.values if self.action in all_actions() else {}
+            return self.declared.run([log], values) if self.enabled else log
+
+
+def _filter_names() -> list[str]:
+    return [name for name, declared in all_actions().items() if is_step(declared)]
+
+
+def _absent(name: str) -> Action:
+    """A project can hold a plug-in's step. It shows without the plug-in, but cannot be applied."""
+
+    def refuse(log: "EventLog") -> "EventLog":
+        """This filter is not installed. Any change to the stack switches it off."""
+        known = ", ".join(_filter_names())
+        raise CasewayError(
+            f"There is no filter {name}. Install its plug-in, or use one of {known}."
+        )
+
+    return action(name.replace("_", " "), group=GROUP)(refuse)
 
 
 def in_words(texts: Sequence[str]) -> str:
@@ -97,19 +115,19 @@ def _decoded(text: str | bytes, what: str) -> Any:
 
 
 def _step_of(entries: Any) -> Step:
-    known = [name for name, action in all_actions().items() if is_step(action)]
     given = entries if isinstance(entries, dict) else {}
     values = {key.replace("-", "_"): value for key, value in given.items()}
-    action = str(values.pop("action", "")).replace("-", "_")
-    if action not in known:
-        raise CasewayError(f'Each step needs an "action", which is one of {", ".join(known)}.')
+    chosen = str(values.pop("action", "")).replace("-", "_")
+    if not chosen or (chosen in all_actions() and chosen not in _filter_names()):
+        known = ", ".join(_filter_names())
+        raise CasewayError(f'Each step needs an "action", which is one of {known}.')
     name, enabled = str(values.pop("name", "")), values.pop("enabled", True)
     if not isinstance(enabled, bool):
         raise CasewayError(f'A step\'s "enabled" must be true or false, not {enabled!r}.')
-    for parameter in all_actions()[action].parameters:
+    for parameter in Step(chosen).declared.parameters:
         if values.get(parameter.name) is not None:
             values[parameter.name] = _shaped(values[parameter.name], parameter)
-    return Step(action, values, name, enabled)
+    return Step(chosen, values, name, enabled)
 
 
 def _shaped(value: Any, parameter: Parameter) -> Any:

@@ -30,6 +30,27 @@ class NotStored(Artifact):
 
 
 @dataclass(frozen=True, eq=False, repr=False)
+class Foreign(Artifact):
+    """Holds the data of a plug-in's class while the plug-in is absent, to be saved as it came."""
+
+    kind: ClassVar[str] = "result of a missing plug-in"
+
+    class_name: str
+    tag: str
+    content: Any
+
+    @property
+    def package(self) -> str:
+        return self.class_name.partition(":")[0].partition(".")[0]
+
+    def summary(self) -> dict[str, Any]:
+        return {"needs": self.package}
+
+    def caption(self) -> str:
+        return f"Needs the plug-in {self.package}"
+
+
+@dataclass(frozen=True, eq=False, repr=False)
 class Project(Artifact):
     kind: ClassVar[str] = "project"
 

@@ -1,9 +1,11 @@
 """The classes that a project file may name, and what became of those that earlier files name."""
 
+import contextlib
 import dataclasses
 import enum
 import importlib
 import importlib.metadata
+import sys
 from collections.abc import Mapping
 from functools import cache
 from typing import Any
@@ -33,21 +35,19 @@ def is_storable(kind: object) -> bool:
 
 
 def class_named(name: str) -> Any:
+    """None if it belongs to a plug-in that is absent or broken."""
     module, _, attribute = MOVED.get(name, name).partition(":")
-    try:
+    is_foreign = module.partition(".")[0] not in ("caseway", *sys.stdlib_module_names)
+    kind = None
+    with contextlib.suppress(*(Exception, SystemExit) if is_foreign else [ModuleNotFoundError]):
         kind = vars(importlib.import_module(module)).get(attribute) if _is_ours(module) else None
-    except ModuleNotFoundError:
-        kind = None
-    if not is_storable(kind):
-        raise CasewayError(
-            f"it holds a {name}, which this Caseway does not know. "
-            "It may need a newer version or a plug-in"
-        )
-    return kind
-
-
-def member_of(name: str, value: object) -> enum.Enum:
-    return {member.value: member for member in class_named(name)}[value]
+    if is_storable(kind):
+        return kind
+    if is_foreign:
+        return None
+    raise CasewayError(
+        f"it holds a {name}, which this Caseway does not know. It may need a newer version"
+    )
 
 
 def fields_of(value: Any) -> dict[str, Any]:

@@ -20,6 +20,7 @@ import pyarrow as pa
 from caseway import progress
 from caseway.model.artifact import Artifact
 from caseway.model.event_log import EventLog
+from caseway.workspace.project import Foreign
 from caseway.workspace.storage import classes, log_tables
 
 _MOST_INLINE = 256
@@ -85,6 +86,8 @@ class Encoder:
         return {"$": "ref", "of": self._places[id(value)][0]}
 
     def _instance(self, value: Any) -> Any:
+        if isinstance(value, Foreign):
+            return {"$": value.tag, "class": value.class_name, "of": self._content_of(value)}
         name = classes.name_of(type(value))
         if not classes.is_storable(type(value)):
             raise Unstorable(name)
@@ -98,6 +101,11 @@ class Encoder:
                     log_tables.write_table(table, file)
         encoded = {field: self.encoded(content) for field, content in fields.items()}
         return {"$": "object", "class": name, "of": encoded, **tables}
+
+    def _content_of(self, value: Foreign) -> Any:
+        if value.tag == "enum":
+            return self.encoded(value.content)
+        return {field: self.encoded(content) for field, content in value.content.items()}
 
     def _array(self, array: np.ndarray) -> Any:
         if array.dtype == object:
@@ -159,7 +167,7 @@ class Decoder:
             case "object":
                 return self._instance(entry)
             case "enum":
-                return classes.member_of(entry["class"], self.decoded(content))
+                return self._member(entry["class"], self.decoded(content))
             case "scalar":
                 return self.decoded(content)[()]
             case "array":
@@ -178,7 +186,12 @@ class Decoder:
         if "events" in entry:
             parts = (self._archive.read(entry[part]) for part in ("events", "cases"))
             fields |= log_tables.fields_from(*map(log_tables.read_table, parts))
-        return classes.built(kind, fields)
+        return classes.built(kind, fields) if kind else Foreign(entry["class"], "object", fields)
+
+    def _member(self, name: str, value: Any) -> Any:
+        if kind := classes.class_named(name):
+            return {member.value: member for member in kind}[value]
+        return Foreign(name, "enum", value)
 
     def _arrow(self, tag: str, name: str) -> Any:
         table = pa.ipc.open_file(self._archive.read(name)).read_all()
