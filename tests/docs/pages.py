@@ -7,6 +7,7 @@ from markdown_it import MarkdownIt
 
 ROOT = Path(__file__).resolve().parents[2]
 PAGES = ["README.md", *sorted(f"docs/{path.name}" for path in (ROOT / "docs").glob("*.md"))]
+EXAMPLE = ROOT / "examples" / "caseway-deadlines"
 INLINE = "inline"
 
 

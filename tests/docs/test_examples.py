@@ -5,6 +5,7 @@
 | `caseway ...`, in a block or in the text | Run. In the text `caseway` may be left out |
 | A Python block, or a call of `caseway.x(...)` in the text | Run, with `caseway` imported |
 | A JSON block | Saved as `stack.json` for the page's commands |
+| A TOML block | Must be a part of the example plug-in's `pyproject.toml` |
 | A `text` block | Output, which is not checked |
 | A command that installs, builds or measures | Its scripts and flags must exist |
 | A flag, a dotted name or a path of ours, in the text | Must exist |
@@ -22,7 +23,7 @@ from functools import cache
 
 import pytest
 from tests.docs.files import make_files
-from tests.docs.pages import INLINE, PAGES, ROOT, Code, code_in
+from tests.docs.pages import EXAMPLE, INLINE, PAGES, ROOT, Code, code_in
 
 import caseway
 from caseway.actions import all_actions
@@ -62,8 +63,9 @@ BRIEF = {
 # These install, build, measure or need a display. `source` defines their flags, if they are ours.
 NOT_RUN = {
     r"python (run\.py|packaging/\S+)": r"\1",
-    r"python -m (tests\.\S+|caseway\.actions\.reference)": "",
+    r"python -m (tests\.\S+|caseway\.(actions\.reference|kernels))": "",
     r"(.*/)?caseway-desktop\b|xvfb-run .*caseway-desktop": "desktop/caseway_desktop/app.py",
+    r"caseway check-deadline ": "",  # Run by the test that installs the example plug-in.
     r"menu-entry\.sh": "packaging/menu-entry.sh",
     r"(\S*python -m )?pip (install|uninstall) |sudo apt ": "",
     r"packaging/wine\.sh |installed=build/wine/|cp build/wine/": "",
@@ -102,6 +104,8 @@ class Reader:
                 exec(code.text, self.names)
             case "json":
                 (self.folder / "stack.json").write_text(code.text)
+            case "toml":
+                assert code.text in (EXAMPLE / "pyproject.toml").read_text("utf-8")
             case "text":
                 pass
             case other:
@@ -127,14 +131,13 @@ class Reader:
 
     def _command(self, line):
         """Run a command of ours, or check an exempt one. False for anything else."""
-        if line.startswith("caseway "):
-            self._run(line)
-            return True
         for pattern, source in NOT_RUN.items():
             if found := re.match(pattern, line):
                 _check_unrun(line, found.expand(source))
                 return True
-        return False
+        if is_ours := line.startswith("caseway "):
+            self._run(line)
+        return is_ours
 
     def _run(self, line):
         # Optional parts are typed too, and a log of our own stands in for the public ones.

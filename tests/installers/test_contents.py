@@ -3,6 +3,8 @@
 import runpy
 from pathlib import Path
 
+from hatchling.builders.wheel import WheelBuilder
+
 from caseway import formats
 
 ROOT = Path(__file__).parents[2]
@@ -27,6 +29,17 @@ def test_none_of_caseways_own_files_is_pruned():
     ]
     assert "caseway/cli.py" in own
     assert [name for name in own if not is_used(name)] == []
+
+
+def test_the_wheel_and_the_installers_hold_the_whole_manual():
+    shipped = {
+        Path(file.distribution_path).as_posix()
+        for file in WheelBuilder(str(ROOT)).recurse_included_files()
+    }
+    pages = [path.relative_to(ROOT / "docs").as_posix() for path in (ROOT / "docs").rglob("*.*")]
+    assert {"tour.md", "images/window.png"} <= set(pages)
+    wanted = {f"caseway_resources/manual/{name}" for name in pages}
+    assert wanted <= set(filter(script("pruning.py")["is_used"], shipped))
 
 
 def test_pruning_leaves_the_desktops_libraries_to_the_system():

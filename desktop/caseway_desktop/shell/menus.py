@@ -8,6 +8,8 @@ from typing import TYPE_CHECKING
 from PySide6.QtGui import QAction, QActionGroup
 from PySide6.QtWidgets import QMenu
 
+from caseway_desktop import manual
+from caseway_desktop.manual import topics
 from caseway_desktop.shell import importing, project_tools
 from caseway_desktop.shell.about import AboutBox
 
@@ -96,8 +98,30 @@ def _commands(window: "MainWindow") -> dict[str, list[Command]]:
             Command("Reset layout", window.reset_layout),
         ],
         "&Settings": [],
-        "&Help": [Command("About Caseway", lambda: AboutBox(window, window.session.jobs).open())],
+        "&Help": [
+            Command("Help on this", lambda: manual.show_manual(window, _at_hand(window)), "F1"),
+            Command("Manual", partial(manual.show_manual, window), "Shift+F1"),
+            Command("Ten-minute tour", partial(manual.show_manual, window, manual.TOUR)),
+            Command("Keyboard shortcuts", partial(manual.show_manual, window, manual.KEYS)),
+            Command("About Caseway", lambda: AboutBox(window, window.session.jobs).open()),
+        ],
     }
+
+
+def _at_hand(window: "MainWindow") -> str:
+    """The manual's address for the side page that has the keyboard, an open form, or the view."""
+    side, form, view = window.side_pages, window.action_panel.form, window.views.front_view()
+    focus = window.focusWidget()
+    if focus and side.isVisible() and side.isAncestorOf(focus):
+        for page, address in (
+            (window.filter_panel, topics.FILTERS),
+            (window.report_panel, topics.REPORTS),
+        ):
+            if page.isVisible():
+                return address
+    if form and form.isVisible():
+        return topics.of_action(form.action)
+    return topics.of_view(view) if view else manual.CONTENTS
 
 
 def build_menus(window: "MainWindow") -> dict[str, QAction]:

@@ -1,17 +1,21 @@
 """A quick proof that the window, its child processes and its libraries work on this computer."""
 
+import re
 import sys
 import time
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
-from PySide6.QtCore import QEvent
+from PySide6.QtCore import QEvent, QUrl
+from PySide6.QtGui import QImage, QTextDocument
 from PySide6.QtWidgets import QApplication
 
 from caseway.actions import all_actions
 from caseway.compute import describe_device
 from caseway.workspace.workspace import Item
+from caseway_desktop.manual import TOUR, show_manual
+from caseway_desktop.manual.pages import pages
 from caseway_desktop.shell.window import MainWindow
 from caseway_desktop.widgets.graph.canvas import GraphCanvas
 
@@ -74,6 +78,7 @@ class _Tour:
             # Late, so that the kernels have been compiled in the background by then.
             "Align": self._align,
             "Save and reopen a project": self._reopen,
+            "Open the manual": self._open_manual,
             "Find the compute device": self._find_device,
         }
 
@@ -190,6 +195,16 @@ class _Tour:
         settle(self._window)
         _expect(contents() == before, "the project came back changed")
         return f"{len(before)} items"
+
+    def _open_manual(self) -> str:
+        manual = show_manual(self._window, TOUR)
+        settle(self._window)
+        pictures = re.findall(r'<img src="([^"]+)"', manual.browser.toHtml())
+        kind = QTextDocument.ResourceType.ImageResource.value
+        first = pictures and manual.browser.document().resource(kind, QUrl(pictures[0]))
+        manual.close()
+        _expect(isinstance(first, QImage) and first.width(), "the tour has no pictures")
+        return f"{len(pages())} pages, and {len(pictures)} pictures in the tour"
 
     def _find_device(self) -> str:
         return self._result(self._session.jobs.start, describe_device, isolated=True)

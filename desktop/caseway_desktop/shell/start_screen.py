@@ -6,11 +6,14 @@ from pathlib import Path
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QShowEvent
-from PySide6.QtWidgets import QFrame, QWidget
+from PySide6.QtWidgets import QFrame, QLabel, QWidget
 
+from caseway import plugins
 from caseway.actions import all_actions
 from caseway.formats.projects import is_project
+from caseway_desktop.manual import TOUR, show_manual
 from caseway_desktop.session import Session
+from caseway_desktop.view import all_views
 from caseway_desktop.widgets.controls import button, clear, column, label, panel, row
 
 _LONGEST_NAME = 28
@@ -51,7 +54,11 @@ class StartScreen(QWidget):
             (column(label("Recent files", "section"), self._recent, None, spacing=2), 1),
         )
         promise = label("Process mining on your own computer. Nothing leaves it.", "muted")
-        content = panel(column(column(label("Caseway", "title"), promise), zone, lists, spacing=22))
+        self.tour = button(
+            "New here? Take the ten-minute tour", partial(show_manual, self, TOUR), "link"
+        )
+        heading = column(label("Caseway", "title"), row(promise, None, self.tour), spacing=4)
+        content = panel(column(heading, zone, lists, *_plugin_warnings(), spacing=22))
         content.setFixedWidth(760)
         self.setLayout(column(None, row(None, content, None), None))
 
@@ -68,3 +75,9 @@ class StartScreen(QWidget):
             self._recent.addWidget(label("None yet.", "muted"))
         if not self._projects.count():
             self._projects.addWidget(label("None yet.", "muted"))
+
+
+def _plugin_warnings() -> list[QLabel]:
+    # What cannot be loaded is known only once all has been tried.
+    all_actions(), all_views()
+    return [label(message, "warning", wrap=True) for message in plugins.skipped]
