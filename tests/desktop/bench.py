@@ -53,11 +53,20 @@ class Bench:
         QTest.mouseClick(widget, Qt.MouseButton.LeftButton, pos=where)
         self.settle()
 
-    def open_form(self, name):
+    def choose(self, title):
+        """Click an action or a next step in the list, unfolding its group first."""
         listed = self.window.action_panel.list
-        (entry,) = listed.findItems(all_actions()[name].title, Qt.MatchFlag.MatchExactly)
-        listed.scrollToItem(entry)
-        self.click(listed.viewport(), listed.visualItemRect(entry).center())
+        self.window.side_pages.setCurrentWidget(self.window.action_panel)
+        (entry,) = listed.findItems(title, Qt.MatchFlag.MatchExactly)
+        above = (listed.item(row) for row in range(listed.row(entry), -1, -1))
+        for each in dict.fromkeys([next(e for e in above if not e.isHidden()).text(), title]):
+            (shown,) = listed.findItems(each, Qt.MatchFlag.MatchExactly)
+            listed.scrollToItem(shown)
+            self.click(listed.viewport(), listed.visualItemRect(shown).center())
+        return self.workspace.current
+
+    def open_form(self, name):
+        self.choose(all_actions()[name].title)
         return self.window.action_panel.form
 
     def run(self, name, **entries):

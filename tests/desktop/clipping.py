@@ -47,7 +47,7 @@ def _has_room(widget, text):
     width_of = widget.fontMetrics().horizontalAdvance
     if isinstance(widget, QLabel):
         width = widget.contentsRect().width() - 2 * widget.margin()
-        pieces = text.split() if widget.wordWrap() else text.splitlines()
+        pieces = text.replace("\u200b", " ").split() if widget.wordWrap() else text.splitlines()
         height = widget.heightForWidth(widget.width()) if widget.wordWrap() else 0
         return max(map(width_of, pieces), default=0) <= width and widget.height() >= max(
             height, widget.fontMetrics().height()

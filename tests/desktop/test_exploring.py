@@ -55,7 +55,7 @@ def test_the_stack_is_edited_reordered_undone_and_repeatable(bench, save_as, mon
     panel, workspace = bench.window.filter_panel, bench.workspace
     fields = add_filter(bench, "rename_activities")
     tick(bench, fields["activity"], "b")
-    assert "name is empty" in panel.problem.text()
+    assert "Fill in “New name”" in panel.problem.text()
     QTest.keyClicks(fields["to"].editor, "a")
     QTest.keyClick(fields["to"].editor, Qt.Key.Key_Return)
     bench.settle()

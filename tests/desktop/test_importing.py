@@ -41,10 +41,7 @@ def choose(bench, box, text):
 def test_a_clear_file_opens_with_its_accounting_and_no_wizard(bench, drop):
     assert drop(CLEAN).artifact.n_events == 2
     assert not wizard_of(bench)
-    assert (
-        "2 rows read = 2 kept + 0 paired or folded + 0 rejected"
-        in bench.window.messages.text.text()
-    )
+    assert "2 rows read: all kept." in bench.window.messages.text.text()
 
 
 def test_one_click_skips_bad_rows_and_they_are_listed(bench, drop):
@@ -53,7 +50,9 @@ def test_one_click_skips_bad_rows_and_they_are_listed(bench, drop):
     press(bench, "Skip bad rows")
     assert bench.workspace.current.recipe.parameters["skip_bad_rows"]
     press(bench, "Data quality")
-    listed = bench.window.views.view("Data quality").table.model.table
+    view = bench.window.views.view("Data quality")
+    bench.click(view.tiles["skipped"])
+    listed = view.table.model.table
     assert listed["Place"].to_pylist() == ["line 4"]
 
 
@@ -129,7 +128,7 @@ def test_each_finding_opens_its_cases(bench):
     )
     view = bench.view("Data quality")
     for name, cases in (("negative_durations", [0, 1, 0]), ("ties", [0, 0, 1])):
-        assert view.tiles[name].figure.text() == "1"
+        assert view.tiles[name].figure.text() == "1 case"
         bench.click(view.tiles[name])
         assert bench.workspace.selection.cases.tolist() == cases
     assert view.table.model.rows.tolist() == [2, 3]

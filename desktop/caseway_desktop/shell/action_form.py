@@ -9,12 +9,19 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import QComboBox, QWidget
 
-from caseway.actions import Action
+from caseway.actions import Action, all_actions
+from caseway.actions.declaration import Input
 from caseway.errors import CasewayError
+from caseway.formats.refusals import without_flags
 from caseway.workspace.workspace import Item
 from caseway_desktop.session import Session
 from caseway_desktop.shell.fields import Field, field_for
 from caseway_desktop.widgets.controls import button, choice, clear, column, label, panel, scrolling
+
+_MAKERS: dict[tuple[str, ...], str] = {
+    ("PetriNet",): "discover",
+    ("DecisionModel",): "mine_decisions",
+}
 
 
 class ActionForm(QWidget):
@@ -58,7 +65,7 @@ class ActionForm(QWidget):
             self.action.inputs, self.pickers, self._candidates, strict=True
         ):
             if not items or items[picker.currentIndex()].id not in present:
-                raise CasewayError(f"This also needs a {wanted.wanted}. Open or make one first.")
+                raise CasewayError(f"The {wanted.wanted} is missing. Open or make one first.")
             chosen.append(present[items[picker.currentIndex()].id])
         return chosen
 
@@ -90,8 +97,22 @@ class ActionForm(QWidget):
             picker.setAccessibleName(wanted.label)
             self.pickers.append(picker)
             self._candidates.append(items)
-            parts.append(panel(column(label(wanted.label), picker, spacing=2)))
+            instead = [] if items else self._ways_to_get(wanted)
+            parts.append(panel(column(label(wanted.label), picker, *instead, spacing=2)))
+            picker.setVisible(bool(items))
         return parts
+
+    def _ways_to_get(self, wanted: Input) -> list[QWidget]:
+        ways: list[QWidget] = [label("Drop its file on the window.", "muted", wrap=True)]
+        if name := _MAKERS.get(wanted.kinds):
+            maker = all_actions()[name]
+            if source := self._session.workspace.likely_inputs(maker)[0]:
+                ask, action = self._session.action_requested.emit, self.action
+                make = partial(self._session.run, maker, [source], then=lambda _: ask(action))
+                ways.append(
+                    button(maker.title, make, tip=f"From {source.name}, with the usual settings")
+                )
+        return ways
 
     def _build_fields(self, changed: str | None = None) -> None:
         """Suggestions depend on the inputs and on some fields, so a change makes all anew."""
@@ -136,7 +157,7 @@ class ActionForm(QWidget):
             )
 
     def _show_problem(self, text: str) -> None:
-        self.problem.setText(text)
+        self.problem.setText(without_flags(text))
         self.problem.setVisible(bool(text))
         self.run_button.setEnabled(not text)
 

@@ -1,10 +1,11 @@
-"""The actions that fit the current item, and the form of the chosen one."""
+"""The next steps, the actions that fit the current item, and the form of the chosen one."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
+from functools import partial
 from typing import Any
 
 from PySide6.QtCore import Qt
-from PySide6.QtGui import QFont
+from PySide6.QtGui import QFont, QKeySequence
 from PySide6.QtWidgets import QLineEdit, QListWidget, QListWidgetItem, QStackedLayout, QWidget
 
 from caseway.actions import Action, all_actions
@@ -12,27 +13,32 @@ from caseway.actions.steps import is_step
 from caseway.workspace.workspace import Item
 from caseway_desktop.session import Session
 from caseway_desktop.shell.action_form import ActionForm
+from caseway_desktop.shell.next_steps import NextStep
+from caseway_desktop.widgets.captioned_rows import CAPTION, INK, CaptionedRows
 from caseway_desktop.widgets.controls import column, panel, tooltip
 
-_NAME = Qt.ItemDataRole.UserRole
-_FIRST_GROUPS = ("Generate", "Score", "Decisions", "Discover", "Conformance", "Explore")
+_FIRST_GROUPS = (
+    *("Explore", "Compare", "Discover", "Conformance", "Compare cases"),
+    *("Generate", "Score", "Decisions"),
+)
+_WITHOUT_INPUT = "Create"
+_FEW_ACTIONS = 14
+"""With more for the current item, the groups start folded."""
 
 
 class ActionPanel(QWidget):
-    def __init__(self, session: Session) -> None:
+    def __init__(self, session: Session, next_steps: Callable[[], list[NextStep]]) -> None:
         super().__init__()
-        self._session = session
+        self._session, self._next_steps = session, next_steps
         self.form: ActionForm | None = None
+        self._on_click: dict[int, Callable[[], object]] = {}
+        self._members: dict[str, list[QListWidgetItem]] = {}
+        self._is_open: dict[str, bool] = {}
+        """For the groups that the user has folded or unfolded."""
         self.search = QLineEdit(placeholderText="Search actions (Ctrl+K)", clearButtonEnabled=True)
         self.search.textChanged.connect(self._fill)
-        self.search.returnPressed.connect(self._open_first)
-        self.list = QListWidget()
-        self.list.setWordWrap(True)
-        self.list.setProperty("role", "panel")
-        self.list.setAccessibleName("Actions")
-        self.list.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
-        self.list.itemClicked.connect(self._open_entry)
-        self.list.itemActivated.connect(self._open_entry)
+        self.search.returnPressed.connect(lambda: self._follow(1))
+        self.list = self._make_list()
         self._pages = QStackedLayout()
         self._pages.addWidget(panel(column(self.search, self.list)))
         self.setLayout(column(self._pages, margin=10))
@@ -41,6 +47,21 @@ class ActionPanel(QWidget):
         session.action_requested.connect(self.show_form)
         session.form_requested.connect(self.show_form)
         self._fill()
+
+    def _make_list(self) -> QListWidget:
+        made = QListWidget()
+        made.setWordWrap(True)
+        made.setProperty("role", "panel")
+        made.setAccessibleName("Actions")
+        made.setItemDelegate(CaptionedRows(made))
+        made.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        made.setVerticalScrollMode(QListWidget.ScrollMode.ScrollPerPixel)
+        made.clicked.connect(lambda index: self._follow(index.row()))
+        # Not `activated`, which a double click would send as well.
+        enter = made.addAction("Open", lambda: self._follow(made.currentRow()))
+        enter.setShortcuts(QKeySequence.StandardKey.InsertParagraphSeparator)
+        enter.setShortcutContext(Qt.ShortcutContext.WidgetShortcut)
+        return made
 
     def start_search(self) -> None:
         self.show_list()
@@ -65,56 +86,87 @@ class ActionPanel(QWidget):
             self.form.deleteLater()
             self.form = None
 
-    def _subject(self) -> Item | None:
-        """The current item or, for a result that no action takes, what it was made from."""
-        workspace = self._session.workspace
-        taken = [
-            k for a in all_actions().values() if a.in_window for i in a.inputs for k in i.kinds
-        ]
-        return workspace.current and workspace.nearest(workspace.current, taken)
-
-    def _offered(self) -> list[Action]:
-        """Those that fit the current item or, during a search, all that match."""
-        current, words = self._subject(), self.search.text().lower().split()
-
-        def fits(action: Action) -> bool:
-            return any(current and current.is_a(wanted.kinds) for wanted in action.inputs)
-
-        def is_offered(action: Action) -> bool:
-            if words:
-                text = f"{action.title} {action.group} {action.help}".lower()
-                return all(word in text for word in words)
-            return (fits(action) or not action.inputs) and not is_step(action)
-
-        def place(action: Action) -> tuple[bool, bool, int, str, str]:
-            in_title = all(word in action.title.lower() for word in words)
-            rank = [*_FIRST_GROUPS, action.group].index(action.group)
-            return not in_title, not fits(action), rank, action.group, action.title
-
-        return sorted(
-            (a for a in all_actions().values() if a.in_window and is_offered(a)), key=place
-        )
-
     def _fill(self) -> None:
+        workspace, words = self._session.workspace, self.search.text().lower().split()
+        lineage = list(workspace.lineage(workspace.current)) if workspace.current else []
         self.list.clear()
+        self._on_click, self._members = {}, {}
+        offered = _offered(lineage, words)
+        if not words and (steps := self._next_steps()):
+            self._add_steps(steps)
+            self._add_heading("All actions").setFlags(Qt.ItemFlag.NoItemFlags)
+        elif not offered:
+            self._add_heading("No action matches").setFlags(Qt.ItemFlag.NoItemFlags)
         groups: dict[str, list[Action]] = {}
-        for action in self._offered():
-            groups.setdefault(action.group if action.inputs else "Create", []).append(action)
+        for action in offered:
+            groups.setdefault(action.group if action.inputs else _WITHOUT_INPUT, []).append(action)
+        own = [action for action in offered if _fits(action, lineage[:1])]
+        for group, actions in groups.items():
+            is_near = any(action in own for action in actions) and len(own) <= _FEW_ACTIONS
+            is_open = self._is_open.get(group, is_near or len(groups) == 1)
+            self._add_group(group, actions, is_open or bool(words))
+
+    def _add_heading(self, text: str) -> QListWidgetItem:
         bold = QFont(self.font())
         bold.setWeight(QFont.Weight.DemiBold)
-        for group, actions in (groups or {"No action matches": []}).items():
-            heading = QListWidgetItem(group, self.list)
-            heading.setFlags(Qt.ItemFlag.NoItemFlags)
-            heading.setFont(bold)
-            for action in actions:
-                entry = QListWidgetItem(action.title, self.list)
-                entry.setData(_NAME, action.name)
-                entry.setToolTip(tooltip(action.help))
+        heading = QListWidgetItem(text, self.list)
+        heading.setFont(bold)
+        return heading
 
-    def _open_first(self) -> None:
-        if self.list.count() > 1:
-            self._open_entry(self.list.item(1))
+    def _add_entry(self, text: str, on_click: Callable[[], object]) -> QListWidgetItem:
+        self._on_click[self.list.count()] = on_click
+        return QListWidgetItem(text, self.list)
 
-    def _open_entry(self, entry: QListWidgetItem) -> None:
-        if name := entry.data(_NAME):
-            self._session.action_requested.emit(all_actions()[name])
+    def _add_steps(self, steps: list[NextStep]) -> None:
+        self._add_heading("Next steps").setFlags(Qt.ItemFlag.NoItemFlags)
+        for step in steps:
+            entry = self._add_entry(step.title, step.take)
+            entry.setData(CAPTION, step.caption)
+            entry.setData(INK, "accent")
+
+    def _add_group(self, group: str, actions: list[Action], is_open: bool) -> None:
+        self._on_click[self.list.count()] = partial(self._toggle, group)
+        members = self._members[group] = [self._add_heading(group)]
+        for action in actions:
+            ask = partial(self._session.action_requested.emit, action)
+            members.append(self._add_entry(action.title, ask))
+            members[-1].setToolTip(tooltip(action.help))
+        self._unfold(group, is_open)
+
+    def _toggle(self, group: str) -> None:
+        self._is_open[group] = self._members[group][-1].isHidden()
+        self._unfold(group, self._is_open[group])
+        if self._is_open[group]:
+            self.list.scrollToItem(self._members[group][-1])
+
+    def _unfold(self, group: str, is_open: bool) -> None:
+        heading, *entries = self._members[group]
+        heading.setText(f"{'▾' if is_open else '▸'} {group}")
+        for entry in entries:
+            entry.setHidden(not is_open)
+
+    def _follow(self, row: int) -> None:
+        if row in self._on_click:
+            self._on_click[row]()
+
+
+def _fits(action: Action, items: list[Item]) -> bool:
+    return any(item.is_a(wanted.kinds) for wanted in action.inputs for item in items)
+
+
+def _offered(lineage: list[Item], words: list[str]) -> list[Action]:
+    """Those that fit the current item or what it came from or, in a search, all that match."""
+
+    def is_offered(action: Action) -> bool:
+        if words:
+            text = f"{action.title} {action.group} {action.help}".lower()
+            return all(word in text for word in words)
+        return (_fits(action, lineage) or not action.inputs) and not is_step(action)
+
+    def place(action: Action) -> tuple[bool, bool, bool, int, str, str]:
+        in_title = all(word in action.title.lower() for word in words)
+        rank = [*_FIRST_GROUPS, action.group].index(action.group)
+        is_far = not _fits(action, lineage[:1]), not _fits(action, lineage)
+        return not in_title, *is_far, rank, action.group, action.title
+
+    return sorted((a for a in all_actions().values() if a.in_window and is_offered(a)), key=place)

@@ -36,7 +36,7 @@ class FilterEditor(QWidget):
         super().__init__()
         self.step, self._log = step, log
         self.fields: dict[str, Field] = {}
-        self.name = QLineEdit(step.name, placeholderText="Name this step")
+        self.name = QLineEdit(step.name, placeholderText="A name for this step (optional)")
         self.name.setAccessibleName("Name of the step")
         self.name.setCursorPosition(0)
         self._typed_in: QWidget | None = None

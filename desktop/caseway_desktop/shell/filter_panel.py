@@ -21,11 +21,13 @@ from PySide6.QtWidgets import (
 
 from caseway.actions import Action, all_actions
 from caseway.actions.steps import Step, is_step, read_stack, write_stack
+from caseway.formats.refusals import without_flags
 from caseway.model.event_log import EventLog
 from caseway.wording import counted, percent
 from caseway.workspace.filter_stack import FilterStack, Stage
 from caseway_desktop.session import Session
 from caseway_desktop.shell.filter_editor import FilterEditor, new_step
+from caseway_desktop.widgets.captioned_rows import Index
 from caseway_desktop.widgets.controls import (
     ElidedLabel,
     button,
@@ -40,7 +42,6 @@ from caseway_desktop.widgets.controls import (
 )
 from caseway_desktop.widgets.file_dialogs import ask_save_path
 from caseway_desktop.widgets.picture import RIGHT, draw_text
-from caseway_desktop.widgets.table import Index
 
 _TEXTS = Qt.ItemDataRole.UserRole
 _ROWS_IN_SIGHT = 4
@@ -53,13 +54,35 @@ class _StepRow(QStyledItemDelegate):
         title, conditions, share, is_wrong = index.data(_TEXTS)
         box = QRectF(option.rect).adjusted(26, 3, -4, -3)
         upper = box.adjusted(0, 0, 0, -box.height() / 2)
-        draw_text(painter, upper.adjusted(0, 0, -48, 0), title)
+        draw_text(
+            painter,
+            upper.adjusted(0, 0, -painter.fontMetrics().horizontalAdvance(share) - 6, 0),
+            title,
+        )
         draw_text(painter, upper, share, "muted", RIGHT)
         lower = upper.translated(0, upper.height())
         draw_text(painter, lower, conditions, "warning" if is_wrong else "muted")
 
     def sizeHint(self, option: QStyleOptionViewItem, index: Index) -> QSize:
         return QSize(80, 2 * option.fontMetrics.height() + 8)
+
+
+def _problem_of(stage: Stage) -> str:
+    values, declared = stage.step.values, stage.step.declared.parameters
+    empty = [each.label for each in declared if each.required and not values.get(each.name)]
+    if stage.problem and empty:
+        return f"Fill in {' and '.join(f'“{name}”' for name in empty)}."
+    return without_flags(stage.problem)
+
+
+def _effect_of(stage: Stage | None) -> str:
+    """For a step that has no conditions to show."""
+    if not stage:
+        return ""
+    if gone := stage.given.n_events - stage.left.n_events:
+        return f"{counted(gone, 'event')} removed"
+    merged = len(stage.given.activities) - len(stage.left.activities)
+    return f"{counted(merged, 'name')} merged" if merged else "Changes nothing"
 
 
 class FilterPanel(QWidget):
@@ -78,7 +101,7 @@ class FilterPanel(QWidget):
         self.up = button("↑", partial(self._move, -1), "small", "Apply this step earlier")
         self.down = button("↓", partial(self._move, 1), "small", "Apply this step later")
         self.remove = button("Remove", self._remove, "small", "Remove this step")
-        more = self._menu_button("Stack", "small", self._stack_menu())
+        more = self._menu_button("More", "small", self._stack_menu())
         self.problem = label(role="warning", wrap=True)
         self._form = column()
         page = column(
@@ -183,9 +206,9 @@ class FilterPanel(QWidget):
             stage, share = self._stage(index), "…" if step.enabled else "off"
             if stage and step.enabled:
                 share = percent(stage.left.n_cases / max(self._source.n_cases, 1))
-            problem = stage.problem if stage else ""
+            problem = _problem_of(stage) if stage else ""
             conditions = list(step.conditions())
-            second = problem or " · ".join(conditions) or "Usual settings"
+            second = problem or " · ".join(conditions) or _effect_of(stage)
             entry.setData(_TEXTS, (step.title, second, "off" if problem else share, bool(problem)))
             entry.setData(Qt.ItemDataRole.AccessibleTextRole, step.title)
             entry.setToolTip(tooltip("\n".join([step.title, *conditions])))
@@ -211,7 +234,9 @@ class FilterPanel(QWidget):
         step = stack.steps[index] if index >= 0 else None
         stage = self._stage(index) if step else None
         if stage or not step:
-            self.problem.setText(stage.problem or "\n".join(stage.warnings[:2]) if stage else "")
+            self.problem.setText(
+                _problem_of(stage) or "\n".join(stage.warnings[:2]) if stage else ""
+            )
             self.problem.setVisible(bool(self.problem.text()))
         if self._edited == (stack, index) and (self.editor and self.editor.step) is step:
             return

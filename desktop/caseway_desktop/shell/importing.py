@@ -12,11 +12,13 @@ from caseway.formats.refusals import BadRows, NeedsChoice, NeedsDayOrder, withou
 from caseway.parameters import checked_values
 from caseway.workspace.recipe import READ
 from caseway.workspace.workspace import Item
+from caseway_desktop.item_notes import notes_of, rows_in_words
 from caseway_desktop.jobs.runner import Job
 from caseway_desktop.session import Message, Session
 
 Options = Mapping[str, Any]
 Buttons = list[tuple[str, Callable[[], object]]]
+_NOTES_IN_BAR = 2
 
 
 def open_paths(parent: QWidget, session: Session, paths: Sequence[Path]) -> None:
@@ -117,12 +119,15 @@ class Importer:
         ]
         if len(self._logs) > 1 and len({_columns_of(log) for log in self._logs}) == 1:
             buttons.insert(0, (f"Combine the {len(self._logs)} files", self._combine))
-        counts = f"{item.name}: {item.artifact.accounting}."
-        text = "\n".join([counts, *map(without_flags, item.warnings)])
-        self._session.announced.emit(Message(text, "warning" if item.warnings else "info", buttons))
+        notes = notes_of(item)
+        if len(notes) > _NOTES_IN_BAR:
+            notes = [f"The import left {len(notes)} notes, which are under Data quality."]
+        text = "\n".join([f"{item.name}: {rows_in_words(item.artifact.accounting)}", *notes])
+        self._session.announced.emit(Message(text, "warning" if notes else "info", buttons))
 
     def _show_quality(self, item: Item) -> None:
         if item.id in self._session.workspace.items:
+            self._session.announced.emit(None)
             self._session.workspace.set_current(item.id)
             self._session.view_requested.emit("Data quality")
 

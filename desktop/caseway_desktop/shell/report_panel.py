@@ -13,6 +13,7 @@ from caseway.workspace.pins import Pin, plain_settings
 from caseway.workspace.workspace import Workspace
 from caseway_desktop.report import write_report
 from caseway_desktop.session import Message
+from caseway_desktop.view import View
 from caseway_desktop.widgets.controls import button, column, empty_state, label, panel, row, tooltip
 from caseway_desktop.widgets.file_dialogs import ask_save_path
 
@@ -84,9 +85,12 @@ class ReportPanel(QWidget):
         self._refresh()
 
     def pin_view(self) -> None:
-        if not (view := self._window.views.front_view()):
+        if view := self._window.views.front_view():
+            self.pin(view)
+        else:
             self._session.announced.emit(Message("There is no view to pin."))
-            return
+
+    def pin(self, view: View) -> None:
         title = view.settings.get("page", view.title)
         pin = Pin(title, "", view.item.id, view.title, plain_settings(view.settings))
         cases, selection = view.selected_cases, self._workspace.selection

@@ -1,11 +1,11 @@
 """The dockable views. Each kind of view has one dock, which follows the current item."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from typing import Any
 
 import PySide6QtAds as ads
 from PySide6.QtCore import QByteArray, Qt, QTimer
-from PySide6.QtGui import QShowEvent
+from PySide6.QtGui import QAction, QShowEvent
 from PySide6.QtWidgets import QApplication, QWidget
 
 from caseway.workspace.filter_stack import is_filtered
@@ -108,6 +108,13 @@ class ViewArea(QWidget):
         self._first_layout = self.layout_state()
         self._workspace.current_changed.connect(self._follow_current)
         session.view_requested.connect(self.raise_view)
+
+    def offer(self, text: str, tip: str, use: Callable[[View], object]) -> None:
+        """Put a button beside the tabs, which acts on the view in front."""
+        for slot, dock in self._docks.items():
+            command = QAction(text, dock, toolTip=tip)
+            command.triggered.connect(lambda _=False, slot=slot: slot.view and use(slot.view))
+            dock.setTitleBarActions([command])
 
     def open_titles(self) -> list[str]:
         return [slot.kind.title for slot in self._docks if slot.item]

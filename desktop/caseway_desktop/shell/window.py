@@ -29,6 +29,7 @@ from caseway_desktop.shell.bars import MessageBar, SelectionBar
 from caseway_desktop.shell.filter_panel import FilterPanel
 from caseway_desktop.shell.job_list import JobList
 from caseway_desktop.shell.menus import build_menus
+from caseway_desktop.shell.next_steps import next_steps
 from caseway_desktop.shell.projects import Projects
 from caseway_desktop.shell.report_panel import NotesPanel, ReportPanel
 from caseway_desktop.shell.start_screen import StartScreen
@@ -38,7 +39,7 @@ from caseway_desktop.widgets.controls import column, panel, tabs
 from caseway_desktop.widgets.file_dialogs import ask_save_path, name_filter
 
 _FIRST_SIZE = (1366, 768)
-_PANEL_WIDTHS = [225, 880, 260]
+_PANEL_WIDTHS = [235, 875, 256]
 
 
 class MainWindow(QMainWindow):
@@ -58,7 +59,7 @@ class MainWindow(QMainWindow):
         )
         self.selection_bar = SelectionBar(session)
         self.views = ViewArea(session)
-        self.action_panel = ActionPanel(session)
+        self.action_panel = ActionPanel(session, partial(next_steps, self))
         self.filter_panel = FilterPanel(session)
         self.report_panel, self.notes_panel = ReportPanel(self), NotesPanel(session.workspace)
         self.side_pages = tabs(
@@ -86,6 +87,9 @@ class MainWindow(QMainWindow):
         self.commands = build_menus(self)
         for text in ("Rename", "Export…", "Remove from workspace"):
             self.workspace_panel.tree.addAction(self.commands[text])
+        self.views.offer(
+            "Pin to report", "Add this view as it is now (Ctrl+P)", self.report_panel.pin
+        )
         session.workspace.current_changed.connect(self._follow_current)
         session.action_requested.connect(self._reveal_form)
         session.form_requested.connect(self._reveal_form)

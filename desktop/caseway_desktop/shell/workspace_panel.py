@@ -1,50 +1,27 @@
 """The workspace as a tree, and the recipe of the current item."""
 
 from collections.abc import Callable
+from functools import partial
 
-from PySide6.QtCore import QModelIndex, QPersistentModelIndex, QRectF, QSize, Qt
-from PySide6.QtGui import QPainter
-from PySide6.QtWidgets import (
-    QStyle,
-    QStyledItemDelegate,
-    QStyleOptionViewItem,
-    QTreeWidget,
-    QTreeWidgetItem,
-    QWidget,
-)
+from PySide6.QtCore import Qt, QTimer
+from PySide6.QtWidgets import QTreeWidget, QTreeWidgetItem, QWidget
 
 from caseway.workspace.workspace import Workspace
-from caseway_desktop import theme
+from caseway_desktop.item_notes import notes_of
+from caseway_desktop.widgets.captioned_rows import CAPTION, INK, CaptionedRows
 from caseway_desktop.widgets.controls import (
-    ElidedLabel,
     button,
     clear,
     column,
     label,
     panel,
+    paragraph,
     row,
     scrolling,
     tooltip,
 )
-from caseway_desktop.widgets.picture import draw_text
 
 _ID = Qt.ItemDataRole.UserRole
-_CAPTION = Qt.ItemDataRole.UserRole + 1
-Index = QModelIndex | QPersistentModelIndex
-
-
-class _NameOverCaption(QStyledItemDelegate):
-    def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: Index) -> None:
-        box = QRectF(option.rect)
-        if option.state & QStyle.StateFlag.State_Selected:
-            painter.fillRect(box, theme.colour("accent_soft"))
-        box.adjust(4, 4, -2, -4)
-        half = box.height() / 2
-        draw_text(painter, box.adjusted(0, 0, 0, -half), index.data())
-        draw_text(painter, box.adjusted(0, half, 0, 0), index.data(_CAPTION), "muted")
-
-    def sizeHint(self, option: QStyleOptionViewItem, index: Index) -> QSize:
-        return QSize(80, 2 * option.fontMetrics.height() + 10)
 
 
 class WorkspacePanel(QWidget):
@@ -61,18 +38,17 @@ class WorkspacePanel(QWidget):
         self.tree.setProperty("role", "panel")
         self.tree.setAccessibleName("Workspace")
         self.tree.setItemsExpandable(False)
-        self.tree.setItemDelegate(_NameOverCaption(self.tree))
+        self.tree.setItemDelegate(CaptionedRows(self.tree))
         self.tree.setContextMenuPolicy(Qt.ContextMenuPolicy.ActionsContextMenu)
         self.tree.currentItemChanged.connect(self._chosen)
-        # Renaming rebuilds the tree, which must wait until its editor has closed.
-        self.tree.itemChanged.connect(self._renamed, Qt.ConnectionType.QueuedConnection)
-        self._recipe = column(spacing=1)
+        self.tree.itemChanged.connect(self._renamed)
+        self._recipe = column(spacing=3)
         recipe_area = scrolling(panel(column(self._recipe, None)))
         self.export_button = button("Export…", on_export, tip="Save the current item as a file")
         self.setLayout(
             column(
                 label("Workspace", "section"),
-                (self.tree, 5),
+                (self.tree, 3),
                 label("Recipe", "section"),
                 (recipe_area, 2),
                 row(button("Open…", on_open), self.export_button),
@@ -96,7 +72,8 @@ class WorkspacePanel(QWidget):
             caption = item.artifact.caption()
             node.setText(0, item.name)
             node.setData(0, _ID, item.id)
-            node.setData(0, _CAPTION, caption)
+            node.setData(0, CAPTION, caption)
+            node.setData(0, INK, "muted" if item.is_old_version else "text")
             node.setToolTip(0, tooltip(f"{item.name}\n{item.artifact.kind}: {caption}"))
             node.setFlags(node.flags() | Qt.ItemFlag.ItemIsEditable)
             self._nodes[item.id] = node
@@ -110,14 +87,16 @@ class WorkspacePanel(QWidget):
             self.tree.setCurrentItem(self._nodes[item.id])
             self.tree.scrollToItem(self._nodes[item.id])
             for name, value in item.recipe.described():
-                self._recipe.addWidget(ElidedLabel(f"{name}: {value}", "muted"))
-            for warning in item.warnings:
-                self._recipe.addWidget(ElidedLabel(warning, "warning"))
+                self._recipe.addWidget(paragraph(f"{name}: {value}", "muted"))
+            for note in notes_of(item):
+                self._recipe.addWidget(paragraph(note, "warning"))
 
     def _chosen(self, node: QTreeWidgetItem | None) -> None:
         if node:
             self._workspace.set_current(node.data(0, _ID))
 
-    def _renamed(self) -> None:
-        if item := self._workspace.current:
-            self._workspace.rename(item.id, self._nodes[item.id].text(0).strip() or item.name)
+    def _renamed(self, node: QTreeWidgetItem) -> None:
+        item = self._workspace.items[node.data(0, _ID)]
+        rename = partial(self._workspace.rename, item.id, node.text(0).strip() or item.name)
+        # Renaming rebuilds the tree, which must wait until its editor has closed.
+        QTimer.singleShot(0, self, rename)

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QHeaderView, QSplitter
+from PySide6.QtWidgets import QSplitter
 
 from caseway.model.conformance import (
     DEVIATES,
@@ -28,7 +28,11 @@ from caseway_desktop.widgets.graph.net_diagram import net_diagram
 from caseway_desktop.widgets.table import Table
 
 _STATUS_TILES = {
-    FITS: ("fitting", "Fit", "Cases that follow the model from start to end. More is better."),
+    FITS: (
+        "fitting",
+        "Cases fit",
+        "Cases that follow the model from start to end. More is better.",
+    ),
     DEVIATES: ("deviating", "Deviate", "Cases that do what the model forbids. Fewer is better."),
     UNFINISHED: (
         "unfinished",
@@ -69,7 +73,9 @@ class ConformanceView(View):
         self.tiles = self._make_tiles()
         self.scope = choice(_SCOPES, self._count, self.settings.get("scope", 0))
         self.scope.setAccessibleName("Whose deviations to show")
-        self.table = Table(self.session, "Deviations", "kind" if self.net else "rule")
+        self.table = Table(
+            self.session, "Deviations", "kind" if self.net else "rule", wide_column=0
+        )
         self.table.picked.connect(self._select_rows)
         self.table.toolbar.insertLayout(0, row(label("Deviations of", "muted"), self.scope))
         self.canvas = GraphCanvas(self.session.jobs, self.item.name) if self.net else None
@@ -93,13 +99,13 @@ class ConformanceView(View):
         for status, (key, name, tip) in _STATUS_TILES.items():
             cases = result.status == status
             select = partial(self.select, cases, _SELECTED_AS[status])
-            name = f"{name} · {percent(float(cases.mean()))}"
+            name = f"{name} ({percent(float(cases.mean()))})"
             tiles[key] = Tile(name, f"{tip} Click to select them.", select)
             tiles[key].set_figure(f"{cases.sum():,}")
-        tiles["fitness"] = Tile("Fitness", _FITNESS)
+        tiles["fitness"] = Tile("Fitness (1 is best)", _FITNESS)
         tiles["fitness"].set_figure(score_text(result.fitness))
         if isinstance(result, NetConformance):
-            tiles["precision"] = Tile("Precision", _PRECISION)
+            tiles["precision"] = Tile("Precision (1 is best)", _PRECISION)
             known = result.precision
             tiles["precision"].set_figure("–" if known is None else score_text(known))
         return tiles
@@ -116,7 +122,6 @@ class ConformanceView(View):
         self.findings = findings
         tips = {"Of all cases": "The share of the whole log's cases. Lower is better."}
         self.table.set_table(findings.table, {"Of all cases": percent}, tips)
-        self.table.grid.horizontalHeader().setSectionResizeMode(0, QHeaderView.ResizeMode.Stretch)
         if self.canvas and findings.diagram:
             # Nodes are listed from the most frequent deviation.
             self.canvas.opens_on = next(iter(findings.at_node), None)
@@ -194,7 +199,7 @@ def _painted(
         looks[key] = {
             "detail": lines,
             "size": (52, 52) if key in net.places else None,
-            "fill": ("error", 0.15 + 0.55 * (own[0][1] / cases.max()) ** 0.5),
+            "fill": ("error", 0.15 + 0.35 * (own[0][1] / cases.max()) ** 0.5),
             "outline": "error",
             "tooltip": "\n".join(f"{d.text}: {counted(count, 'case')}" for d, count in own),
         }

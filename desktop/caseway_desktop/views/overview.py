@@ -83,6 +83,8 @@ class OverviewView(View):
             "outlying": facts.outlying.sum(),
         }.items():
             self.tiles[name].set_figure(f"{figure:,}")
+        if not log.resources:
+            self.tiles["resources"].set_figure("None")
         self.tiles["median"].set_figure(
             "–" if median is None else wording.duration(median / SECOND)
         )

@@ -1,103 +1,140 @@
-"""What became of the file's rows, and what in the log looks wrong."""
+"""What became of the file's rows, what in the log looks wrong, and the filters that mend it."""
 
 from functools import partial
+from typing import get_args
 
 import numpy as np
 import pyarrow as pa
 from PySide6.QtWidgets import QGridLayout
 
+from caseway.actions.builtin.quality import Fault
+from caseway.actions.steps import Step
 from caseway.exploration.event_table import event_table
 from caseway.exploration.quality import CHECKS, Quality, check_quality, events_around
-from caseway.model.accounting import Accounting
+from caseway.exploration.spellings import usual_spellings
 from caseway.model.event_log import EventLog
 from caseway.wording import counted, percent
+from caseway_desktop.item_notes import notes_of, rows_in_words
 from caseway_desktop.view import View, ViewContext
-from caseway_desktop.widgets.controls import ElidedLabel, Tile, button, column, label, row
+from caseway_desktop.widgets.controls import Tile, button, column, label, panel, row, scrolling
 from caseway_desktop.widgets.table import Table
 
-_PER_ROW = 5
-_SKIPPED = "skipped"
+_PER_ROW = 4
+_SKIPPED, _NOTES = "skipped", "notes"
+_REMEDIES = {
+    "duplicates": ("Remove the duplicates", Step("remove_duplicates")),
+    "spellings": ("Merge the spellings", Step("merge_spellings")),
+} | {
+    name: ("Remove these cases", Step("remove_faulty_cases", {"fault": (title.lower(),)}))
+    for name, (title, _) in CHECKS.items()
+    if title.lower() in get_args(Fault)
+}
 
 
 class QualityView(View):
     title = "Data quality"
     accepts = ("EventLog",)
-    order = 55
+    order = 15
 
     def __init__(self, context: ViewContext) -> None:
         super().__init__(context)
         self.log: EventLog = self.artifact
         self.quality: Quality | None = None
+        self.tiles: dict[str, Tile] = {}
         self._events = pa.table({})
-        self.tiles = {
-            name: Tile(
-                title,
-                f"{meaning} Fewer is better. Click to select the cases.",
-                partial(self._open, name),
-            )
-            for name, (title, meaning) in CHECKS.items()
-        }
-        grid = QGridLayout()
-        for index, tile in enumerate(self.tiles.values()):
-            grid.addWidget(tile, *divmod(index, _PER_ROW))
-        counts = self.log.accounting
-        self.accounting = ElidedLabel(_in_words(counts), "muted")
-        self.skipped = button("List the rejected rows", partial(self._list, _SKIPPED), "small")
-        self.heading = ElidedLabel(role="section")
+        self._grid = QGridLayout()
+        for place in range(_PER_ROW):
+            self._grid.setColumnStretch(place, 1)
+        self.verdict = label("Checking…", "heading", wrap=True)
+        self.accounting = label(role="muted", wrap=True)
+        self.passed = label(role="muted", wrap=True)
+        self.heading = label(role="heading", wrap=True)
         self.meaning = label(role="muted", wrap=True)
+        self.remedy = button("", self._mend, "primary", "Add a filter. The source stays as it is.")
         self.table = Table(self.session, f"{self.item.name} data quality")
         self.table.picked.connect(self._select_rows)
-        self.setLayout(
-            column(
-                row((self.accounting, 1), self.skipped),
-                column(label("Cases affected", "section"), grid, spacing=4),
-                column(self.heading, self.meaning, spacing=2),
-                (self.table, 1),
-                margin=14,
-                spacing=10,
-            )
+        self.notes = scrolling(
+            panel(column(*(label(note, wrap=True) for note in notes_of(self.item)), None))
         )
-        self.skipped.setVisible(bool(counts and counts.rejected))
+        about = row((column(self.heading, self.meaning, spacing=2), 1), self.remedy, spacing=16)
+        self._details = panel(column(about, (self.table, 1), (self.notes, 1)))
+        self._details.hide()
+        summary = column(column(self.verdict, self.accounting, spacing=2), self._grid, self.passed)
+        page = column(summary, (self._details, 1000), None, margin=14, spacing=16)
+        self.setLayout(page)
         self.compute(_examine, self.log, then=self._show)
 
     def _show(self, examined: tuple[Quality, pa.Table]) -> None:
         self.quality, self._events = examined
-        found = []
-        for name, finding in self.quality.findings.items():
-            count = int(finding.cases.sum())
-            self.tiles[name].set_figure(f"{count:,}")
-            found += [name] * bool(count)
-        first = _SKIPPED if not self.skipped.isHidden() else next(iter(found), "")
-        self._list(self.settings.get("listed", first))
+        findings, rows = self.quality.findings, self.log.accounting
+        found = {name: finding for name, finding in findings.items() if finding.cases.any()}
+        for name, finding in found.items():
+            tip = f"{finding.meaning} Fewer is better. Click to select the cases."
+            self._add_tile(name, counted(int(finding.cases.sum()), "case"), finding.title, tip)
+        if rows and rows.rejected:
+            self._add_tile(_SKIPPED, counted(rows.rejected, "row"), "Rejected by the import")
+        if rows and self.item.warnings:
+            self._add_tile(_NOTES, counted(len(self.item.warnings), "note"), "From the import")
+        self.verdict.setText(
+            f"{len(found)} of {len(findings)} checks found something"
+            if found
+            else f"None of the {len(findings)} checks found anything"
+        )
+        checked = f"{counted(self.log.n_events, 'event')} in {counted(self.log.n_cases, 'case')}."
+        self.accounting.setText(rows_in_words(rows) if rows else checked)
+        passed = [finding.title.lower() for name, finding in findings.items() if name not in found]
+        self.passed.setText(f"Not found: {', '.join(passed)}." if passed else "")
+        # None asks for the counts alone, as in the standard report.
+        if self.tiles and (listed := self.settings.get("listed", "")) is not None:
+            self._list(listed if listed in self.tiles else next(iter(self.tiles)))
+
+    def _add_tile(self, name: str, figure: str, title: str, tip: str = "") -> None:
+        tile = Tile(title, tip, partial(self._open, name))
+        tile.set_figure(figure)
+        self._grid.addWidget(tile, *divmod(len(self.tiles), _PER_ROW))
+        self.tiles[name] = tile
 
     def _open(self, name: str) -> None:
-        if self.quality:
-            self._list(name)
-            finding = self.quality.findings[name]
-            self.select(finding.cases if finding.cases.any() else None, finding.title)
+        assert self.quality
+        self._list(name)
+        finding = self.quality.findings.get(name)
+        self.select(finding.cases if finding else None, finding.title if finding else "")
 
-    def _list(self, name: str | None) -> None:
-        """None shows only the counts."""
-        if not self.quality:
-            return
+    def _list(self, name: str) -> None:
         self.settings["listed"] = name
-        if name is None:
-            return
-        if not name:
-            self.heading.setText("Nothing found")
-            self.meaning.setText("None of the checks above found anything in this log.")
-            self.table.set_table(self._events.slice(0, 0))
+        for key, tile in self.tiles.items():
+            tile.set_current(key == name)
+        self._details.show()
+        self.notes.setVisible(name == _NOTES)
+        self.table.setVisible(name != _NOTES)
+        self.remedy.setVisible(name in _REMEDIES)
+        if name in _REMEDIES:
+            self.remedy.setText(_REMEDIES[name][0])
+        if name == _NOTES:
+            self.heading.setText("Notes from the import")
+            self.meaning.setText("To read the file differently, use File → Change import settings.")
         elif name == _SKIPPED:
             self._list_skipped()
         else:
-            finding = self.quality.findings[name]
-            cases = int(finding.cases.sum())
-            share = percent(cases / max(self.log.n_cases, 1))
-            self.heading.setText(f"{finding.title}: {counted(cases, 'case')} ({share})")
-            self.meaning.setText(finding.meaning)
-            self.table.set_table(_gap_table(self.quality) if name == "gaps" else self._events)
-            if name != "gaps":
-                self.table.show_only(finding.events)
+            self._list_finding(name)
+
+    def _list_finding(self, name: str) -> None:
+        assert self.quality
+        finding = self.quality.findings[name]
+        cases, share = int(finding.cases.sum()), percent(float(finding.cases.mean()))
+        self.heading.setText(f"{finding.title}: {counted(cases, 'case')} ({share})")
+        self.meaning.setText(finding.meaning)
+        if name == "gaps":
+            self.table.set_table(_gap_table(self.quality))
+        elif name == "spellings":
+            self.compute(_spelling_table, self.log, then=self._list_spellings, key="spellings")
+        else:
+            self.table.set_table(self._events)
+            self.table.show_only(finding.events)
+
+    def _list_spellings(self, table: pa.Table) -> None:
+        if self.settings["listed"] == "spellings":
+            self.table.set_table(table)
 
     def _list_skipped(self) -> None:
         counts = self.log.accounting
@@ -111,25 +148,42 @@ class QualityView(View):
             pa.table({name.title(): [getattr(bad, name) for bad in listed] for name in fields})
         )
 
+    def _mend(self) -> None:
+        self.select(None)
+        self.session.filtering.add(self.item, _REMEDIES[self.settings["listed"]][1])
+
     def _select_rows(self, rows: np.ndarray) -> None:
         assert self.quality
-        name = self.settings["listed"]
+        name, log = self.settings["listed"], self.log
         if name == "gaps":
             gaps = [self.quality.gaps[index] for index in sorted(rows)]
             text = f"Around the gap from {gaps[0].dates()[0]}" if len(gaps) == 1 else "Around gaps"
-            self.select_later(text, lambda: self.log.cases_with(events_around(self.log, gaps)))
+            self.select_later(text, lambda: log.cases_with(events_around(log, gaps)))
+        elif name == "spellings":
+            self.select_later(
+                "With other spellings",
+                lambda: log.cases_with(np.isin(log.activity, _misspelt(log)[0][rows])),
+            )
         elif name != _SKIPPED:
-            self.select(self.log.cases_with(rows), self.quality.findings[name].title)
+            self.select(log.cases_with(rows), self.quality.findings[name].title)
 
 
 def _examine(log: EventLog) -> tuple[Quality, pa.Table]:
     return check_quality(log), event_table(log)
 
 
-def _in_words(counts: Accounting | None) -> str:
-    return (
-        f"{counts}." if counts else "This log was made in Caseway, so it has no rows from a file."
-    )
+def _misspelt(log: EventLog) -> tuple[np.ndarray, np.ndarray]:
+    """The codes of the other spellings, and of the usual one for each."""
+    usual = usual_spellings(log)
+    others = np.flatnonzero(usual != np.arange(len(usual)))
+    return others, usual[others]
+
+
+def _spelling_table(log: EventLog) -> pa.Table:
+    others, usual = _misspelt(log)
+    written, meant = ([f"“{log.activities[code]}”" for code in codes] for codes in (others, usual))
+    events = np.bincount(log.activity)[others]
+    return pa.table({"Written as": written, "Usually": meant, "Events": events})
 
 
 def _gap_table(quality: Quality) -> pa.Table:

@@ -24,6 +24,7 @@ class BarChart(Picture):
         self.labels: Sequence[str] = ()
         self.series: Sequence[Series] = ()
         self._nested = False
+        self._names_may_rise = True
         self._rows: list[QRectF] = []
         self.setMinimumSize(220, 130)
         self.setCursor(Qt.CursorShape.PointingHandCursor)
@@ -35,6 +36,12 @@ class BarChart(Picture):
         self.labels, self.series, self._nested = labels, series, nested
         self.update()
 
+    def fit_rows(self) -> None:
+        """Take just the height that one series needs, with each name beside its bar."""
+        self._names_may_rise = False
+        line = self.fontMetrics().height()
+        self.setFixedHeight(line + 14 + max(line + 5, 17) * len(self.labels))
+
     def paint(self, painter: QPainter, area: QRectF) -> None:
         area = draw_heading(painter, area, self.title, self.series)
         metrics, line = painter.fontMetrics(), painter.fontMetrics().height()
@@ -42,7 +49,7 @@ class BarChart(Picture):
         could_show = self.labels[: int(area.height() / line)]
         widest = max(map(metrics.horizontalAdvance, could_show), default=0) + 10
         # Long names are not worth cutting in a wide chart: they go above their bars.
-        names_above = area.width() > _WIDE and widest > 0.55 * area.width()
+        names_above = self._names_may_rise and area.width() > _WIDE and widest > 0.55 * area.width()
         height = line + 6 * lanes + 8 if names_above else max(line + 5, 11 * lanes + 6)
         self._place_rows(painter, area, height)
         if not (count := len(self._rows)):

@@ -1,6 +1,7 @@
 """Small controls. Whatever text they are given stays text."""
 
 import html
+import re
 from collections.abc import Callable
 
 from PySide6.QtCore import Qt, Signal
@@ -23,6 +24,7 @@ STRETCH = None
 """In a row or a column, the gap that takes the spare room."""
 SCREEN_ONLY = "screen only"
 """The property that keeps a widget out of reports."""
+_LONG_RUN = re.compile(r"\S{18}(?=\S)")
 Part = QWidget | QLayout | tuple[QWidget | QLayout, int] | None
 
 
@@ -39,6 +41,11 @@ def label(text: str = "", role: str = "", *, wrap: bool = False) -> QLabel:
     made.setProperty("role", role)
     made.setWordWrap(wrap)
     return made
+
+
+def paragraph(text: str, role: str = "") -> QLabel:
+    """For a narrow panel: it wraps, even within a long word such as a path."""
+    return label(_LONG_RUN.sub("\\g<0>\u200b", text), role, wrap=True)
 
 
 def empty_state(text: str = "") -> QLabel:
@@ -185,6 +192,11 @@ class Tile(QFrame):
 
     def set_figure(self, text: str) -> None:
         self.figure.setText(text)
+
+    def set_current(self, is_current: bool) -> None:
+        """Mark it as the one whose details are showing."""
+        self.setProperty("current", is_current)
+        self.style().polish(self)
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
         self.clicked.emit()

@@ -8,18 +8,19 @@ from typing import Any
 
 import numpy as np
 import pyarrow as pa
-from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPersistentModelIndex, Qt, Signal
+import pyarrow.compute as pc
+from PySide6.QtCore import QAbstractTableModel, QModelIndex, Qt, Signal
 from PySide6.QtWidgets import QHeaderView, QLineEdit, QTableView, QWidget
 
 from caseway import wording
 from caseway.formats.tables.writing import write_table
 from caseway_desktop.session import Session
 from caseway_desktop.widgets import table_rows
+from caseway_desktop.widgets.captioned_rows import Index
 from caseway_desktop.widgets.controls import ElidedLabel, button, column, panel, row, tooltip
 from caseway_desktop.widgets.file_dialogs import ask_save_path
 from caseway_desktop.widgets.picture import LEFT, RIGHT
 
-Index = QModelIndex | QPersistentModelIndex
 Formats = Mapping[str, Callable[[Any], str]]
 
 _DISPLAY = int(Qt.ItemDataRole.DisplayRole)
@@ -40,6 +41,11 @@ def cell_text(value: Any) -> str:
     if isinstance(value, timedelta):
         return wording.duration(value.total_seconds())
     return str(value)
+
+
+def durations(seconds: pa.ChunkedArray) -> pa.ChunkedArray:
+    """Whole milliseconds hold any total, where microseconds could overflow."""
+    return pc.round(pc.multiply(seconds, 1000)).cast(pa.int64()).cast(pa.duration("ms"))
 
 
 class _Model(QAbstractTableModel):
@@ -100,11 +106,19 @@ class Table(QWidget):
     """A row was double-clicked, or Enter was pressed on it."""
 
     def __init__(
-        self, session: Session, name: str, noun: str = "row", *, toolbar: bool = True
+        self,
+        session: Session,
+        name: str,
+        noun: str = "row",
+        *,
+        toolbar: bool = True,
+        wide_column: int | None = None,
     ) -> None:
+        """`wide_column` takes the room that the others leave."""
         super().__init__()
         self.setAccessibleName(name)
         self._session, self._noun = session, noun
+        self._wide_column = wide_column
         self._source = pa.table({})
         self._mask: np.ndarray | None = None
         self._sort: tuple[int, bool] | None = None
@@ -195,8 +209,11 @@ class Table(QWidget):
         measured = range(0, count, max(count // _ROWS_MEASURED, 1))
         for index, name in enumerate(self.model.table.column_names):
             longest = max((self.model.text(n, index) for n in measured), key=len, default="")
-            width = max(advance(longest) * 1.05 + 20, advance(name) * 1.15 + 28)
+            width = max(advance(longest) * 1.05 + 24, advance(name) * 1.15 + 28)
             self.grid.setColumnWidth(index, int(min(width, _WIDEST_COLUMN)))
+            if index == self._wide_column:
+                header = self.grid.horizontalHeader()
+                header.setSectionResizeMode(index, QHeaderView.ResizeMode.Stretch)
 
     def _announce_pick(self) -> None:
         selection = self.grid.selectionModel().selection()

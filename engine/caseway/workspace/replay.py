@@ -17,9 +17,7 @@ from caseway.workspace.filter_stack import Stage, is_filtered, outcome_of, run_s
 from caseway.workspace.pins import Pin, texts_in
 from caseway.workspace.project import Project, as_project
 from caseway.workspace.recipe import READ, Outcome, Recipe
-from caseway.workspace.workspace import Item, Workspace
-
-_FORMER = " (old version "
+from caseway.workspace.workspace import OLD_VERSION, Item, Workspace
 
 
 @dataclass
@@ -103,7 +101,7 @@ def replay_project(project: Replayable, source: Path | None, name: str | None) -
 
 def _sources(project: Project, path: Path | None, name: str | None) -> dict[int, Path]:
     sources = [item for item in project.items if item.recipe.is_source]
-    newest = [item for item in sources if _FORMER not in item.name]
+    newest = [item for item in sources if not item.is_old_version]
     named = [
         item
         for item in (sources if name else newest)
@@ -195,5 +193,5 @@ def _names_in(log: EventLog) -> set[str]:
 
 
 def _former_name(name: str, taken: set[str]) -> str:
-    names = (f"{name}{_FORMER}{n})" for n in range(1, len(taken) + 2))
+    names = (f"{name}{OLD_VERSION}{n})" for n in range(1, len(taken) + 2))
     return next(each for each in names if each not in taken)

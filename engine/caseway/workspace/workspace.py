@@ -13,6 +13,8 @@ from caseway.workspace.recipe import Outcome, Recipe
 if TYPE_CHECKING:
     import numpy as np
 
+OLD_VERSION = " (old version "
+
 
 @dataclass(frozen=True, eq=False)
 class Item:
@@ -26,6 +28,11 @@ class Item:
     def parent(self) -> int | None:
         """It is listed under its last input: a comparison under the synthetic log."""
         return self.recipe.inputs[-1] if self.recipe.inputs else None
+
+    @property
+    def is_old_version(self) -> bool:
+        """Whether a replaced source has given it a successor."""
+        return OLD_VERSION in self.name
 
     def is_a(self, kinds: Sequence[str]) -> bool:
         return not self.artifact.kinds().isdisjoint(kinds)

@@ -4,7 +4,7 @@ from functools import partial
 
 import shiboken6
 from PySide6.QtCore import QEvent, QObject, QPoint, Signal
-from PySide6.QtGui import QResizeEvent
+from PySide6.QtGui import QFontMetrics, QResizeEvent
 from PySide6.QtWidgets import QComboBox, QWidget
 
 from caseway.formats.logs.survey import CLOCK, Survey
@@ -55,8 +55,10 @@ class ColumnChooser(QWidget):
         size = choice(list(ROLES.values()), lambda _: None).sizeHint()
         self._line = size.height() + _GAP
         self._strip.setFixedHeight(2 * self._line)
-        widest = max(map(self.fontMetrics().horizontalAdvance, ROLES.values()))
-        self._header.setMinimumSectionSize(widest + 44)
+        bold = self.font()
+        bold.setBold(True)
+        widest = max(map(QFontMetrics(bold).horizontalAdvance, ROLES.values()))
+        self._header.setMinimumSectionSize(widest + 38)
         self.setLayout(
             column(
                 label("Role and type of each column", "section"),

@@ -16,7 +16,7 @@ from caseway_desktop.shell.wizard.columns import ColumnChooser
 from caseway_desktop.shell.wizard.settings import FileSettings
 from caseway_desktop.widgets.controls import ElidedLabel, button, column, label, row, tooltip
 
-_SIZE = (1120, 640)
+_SIZE = (1280, 660)
 _NEED_REREADING = {"sheet", "separator", "encoding", "header_row", "append", "case_table"}
 _ADVICE = (
     "Check each column's role and type. If the table has a row per case and a date column per "
@@ -123,8 +123,10 @@ class ImportWizard(QDialog):
         if found.obstacle:
             self._say(found.obstacle, "warning")
         elif found.doubt:
-            cause = found.doubt.partition(" The columns are:")[0]
-            self._say(f"{cause} The roles below are a guess: check them.", "warning")
+            cause = found.doubt.partition(" The columns are:")[0].removeprefix(
+                f"{self._path.name}: "
+            )
+            self._say(f"Check the roles below. They are a guess, as {cause}", "warning")
         else:
             self._say("Check each key's role and type." if self._preview.is_xes else _ADVICE, "")
         self.import_button.setEnabled(not found.obstacle)

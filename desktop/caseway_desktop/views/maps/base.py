@@ -7,7 +7,6 @@ from typing import Any
 
 import numpy as np
 import pyarrow as pa
-import pyarrow.compute as pc
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QLineEdit, QStackedWidget
 
@@ -33,7 +32,7 @@ from caseway_desktop.widgets.controls import (
     tooltip,
 )
 from caseway_desktop.widgets.graph.diagram import Edge, Node
-from caseway_desktop.widgets.table import Table
+from caseway_desktop.widgets.table import Table, durations
 
 _USUAL_PATHS = 25
 """Where the paths slider stands when it shows the usual paths."""
@@ -312,7 +311,7 @@ class MapBase(View):
         for name, values in zip(table.column_names, table.columns, strict=True):
             heading = _HEADINGS.get(name) or self.heading(name)
             if name.endswith("_seconds"):
-                values = pc.round(pc.multiply(values, 1000)).cast("int64").cast(pa.duration("ms"))
+                values = durations(values)
             elif name not in _HEADINGS:
                 formats[heading] = "{:,}".format
             shown[heading] = values

@@ -8,6 +8,7 @@ import numpy as np
 
 from caseway import wording
 from caseway.exploration.maps.detail import Detail
+from caseway.exploration.maps.figures import Figures
 from caseway.exploration.maps.flow import Flow
 from caseway.model.times import SECOND
 from caseway_desktop.theme import Colour
@@ -64,6 +65,16 @@ def shares_of_most(values: np.ndarray, among: np.ndarray) -> np.ndarray:
 def path_shares(flow: Flow, values: np.ndarray, paths: Sequence[int]) -> np.ndarray:
     """For the given paths. A busy loop does not set the scale, or the main line would fade."""
     return shares_of_most(values, flow.source[paths] != flow.target[paths]) ** 0.7
+
+
+def on_one_scale(
+    times: Figures, nodes: Sequence[int], paths: Sequence[int]
+) -> tuple[np.ndarray, np.ndarray]:
+    """For all nodes and the given paths. The darkest box must not outshine a longer wait."""
+    values = np.concatenate([times.nodes, times.paths[paths]])
+    among = np.concatenate([nodes, np.arange(len(times.nodes), len(values))]).astype(int)
+    shares = shares_of_most(values, among) ** 0.7
+    return shares[: len(times.nodes)], shares[len(times.nodes) :]
 
 
 def key_of(flow: Flow, node: int) -> Hashable:

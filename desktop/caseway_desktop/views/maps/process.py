@@ -89,6 +89,8 @@ class MapView(MapBase):
         passes = flow.through_nodes(flow.count)
         depths = looks.shares_of_most(of_all.nodes, np.array(nodes[1:-1])) ** 0.7
         widths = looks.path_shares(flow, of_all.paths[paths], paths)
+        if numbers.measure in TIME_MEASURES:
+            depths, widths = looks.on_one_scale(of_all, nodes[1:-1], paths)
         node_looks, path_looks = [], []
         for node in nodes:
             look = self._look(flow.node_name(node), of_all.nodes[node], passes[node], depths[node])
@@ -152,9 +154,9 @@ class MapView(MapBase):
 
     def _legend(self, numbers: _Numbers) -> str:
         if numbers.measure == "frequency":
-            return "How often each was done"
+            return "Numbers: how often"
         if numbers.measure == "cases":
-            return "The share of cases that pass"
+            return "Numbers: the share of cases that pass"
         if self.log.has_durations:
             return "Boxes: service time · Arrows: waiting time"
         return f"Arrows: {waiting_name(self.log)}"

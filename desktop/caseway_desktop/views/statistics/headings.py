@@ -4,10 +4,9 @@ from collections.abc import Callable
 from typing import Any
 
 import pyarrow as pa
-import pyarrow.compute as pc
 
 from caseway import wording
-from caseway.model.times import SECOND
+from caseway_desktop.widgets.table import durations
 
 _TIMES = {
     "service": ("service", "From an activity's start to its end."),
@@ -54,9 +53,7 @@ def for_people(table: pa.Table) -> tuple[pa.Table, dict[str, Callable[[Any], str
     for key, values in zip(table.column_names, table.columns, strict=True):
         heading, tips[heading] = heading_of(key)
         if key.endswith("_seconds"):
-            # Whole milliseconds hold any total, where microseconds could overflow.
-            whole = pc.round(pc.multiply(values, SECOND // 1000)).cast(pa.int64())
-            values = whole.cast(pa.duration("ms"))
+            values = durations(values)
         elif not pa.types.is_string(values.type):
             formats[heading] = text_of(key)
         shown[heading] = values

@@ -52,9 +52,8 @@ class AnomaliesView(View):
         found: Anomalies = self.artifact
         count, total = int(found.anomalous.sum()), len(found.scores)
         self.summary = ElidedLabel(
-            f"{count:,} of {counted(total, 'case')} ({percent(count / total)}) score above "
-            f"{found.threshold:.2f}, the threshold chosen for this log.",
-            "section",
+            f"{count:,} of {counted(total, 'case')} ({percent(count / total)}) stand out",
+            "heading",
         )
         self.select_all = button(
             "Select them", lambda: self.select(found.anomalous, "Anomalous cases"), "small"
@@ -67,14 +66,21 @@ class AnomaliesView(View):
         self.table.grid.horizontalHeader().setStretchLastSection(True)
         self.table.picked.connect(self._show_case)
         self.table.activated.connect(self._select_case)
-        self.reason = label(role="section", wrap=True)
+        self.reason = label(wrap=True)
         self.timeline: MarkedTimeline | None = None
         below = column(self.reason)
         if self.log_item:
             self.timeline = MarkedTimeline(self.log_item.artifact, Badges(self.log_item.artifact))
             below.addWidget(self.timeline, 1)
-        above = column(row((self.summary, 1), self.select_all), (self.table, 1))
-        self.setLayout(column(one_above(panel(above), panel(below), 48)))
+        key = label(
+            "The score grows with how badly a case breaks the habits of the log. "
+            f"Above {found.threshold:.2f}, a level chosen from this log, it counts as anomalous.",
+            "muted",
+            wrap=True,
+        )
+        heading = row((column(self.summary, key, spacing=2), 1), self.select_all)
+        above = column(heading, (self.table, 1))
+        self.setLayout(column(one_above(panel(above), panel(below), 54)))
         self.compute(_ranked, found, then=self._list)
 
     def _list(self, table: pa.Table) -> None:

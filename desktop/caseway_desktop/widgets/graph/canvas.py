@@ -3,13 +3,14 @@
 from collections.abc import Hashable
 
 from PySide6.QtCore import QPointF, QRectF, QSize, Qt, Signal
-from PySide6.QtGui import QKeyEvent, QMouseEvent, QPainter, QResizeEvent, QWheelEvent
+from PySide6.QtGui import QKeyEvent, QMouseEvent, QPainter, QPaintEvent, QResizeEvent, QWheelEvent
 from PySide6.QtWidgets import QBoxLayout
 
 from caseway_desktop.jobs.runner import Job, Jobs
 from caseway_desktop.widgets.controls import button, row
 from caseway_desktop.widgets.graph.diagram import Diagram, Edge, Node
 from caseway_desktop.widgets.graph.layout import Layout, Skeleton, lay_out
+from caseway_desktop.widgets.graph.locator import Locator
 from caseway_desktop.widgets.graph.scene import Scene, skeleton_of
 from caseway_desktop.widgets.picture import CENTRE, Picture, draw_text
 
@@ -49,6 +50,7 @@ class GraphCanvas(Picture):
         self._marked: Node | Edge | None = None
         self._user_moved = False
         self._press: tuple[QPointF, QPointF] | None = None
+        self._is_locating = False
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
         self.setMinimumSize(200, 140)
         self.setCursor(Qt.CursorShape.OpenHandCursor)
@@ -112,9 +114,6 @@ class GraphCanvas(Picture):
         is_readable = scale >= self.readable_scale
         return scale if is_readable else max(self.readable_scale, self.scrolling_scale)
 
-    def paint_over(self, painter: QPainter) -> None:
-        """For subclasses: draw on top of the diagram, in its coordinates."""
-
     def paint(self, painter: QPainter, area: QRectF) -> None:
         if not self.scene or not self.scene.boxes:
             draw_text(painter, area, "" if self.scene else self.note, "muted", CENTRE)
@@ -123,7 +122,6 @@ class GraphCanvas(Picture):
         painter.translate(self._origin)
         painter.scale(self.scale, self.scale)
         self.scene.paint(painter, visible, self.scale, self._marked)
-        self.paint_over(painter)
 
     def paint_whole(self, painter: QPainter, area: QRectF) -> None:
         if self.scene:
@@ -141,6 +139,13 @@ class GraphCanvas(Picture):
         item = self._item_at(point)
         return item.tooltip or item.label if item else ""
 
+    def paintEvent(self, event: QPaintEvent) -> None:
+        super().paintEvent(event)
+        if (locator := self._locator()) and locator.is_needed:
+            with QPainter(self) as painter:
+                painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+                locator.paint(painter)
+
     def resizeEvent(self, event: QResizeEvent) -> None:
         if not self._user_moved:
             self._frame_start()
@@ -150,16 +155,22 @@ class GraphCanvas(Picture):
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
         if event.button() == Qt.MouseButton.LeftButton:
-            self._press = (event.position(), self._origin)
+            locator, point = self._locator(), event.position()
+            self._is_locating = bool(locator and locator.is_needed and locator.box.contains(point))
+            self._press = None if self._is_locating else (point, self._origin)
+            if self._is_locating:
+                self.mouseMoveEvent(event)
 
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
-        if self._press:
+        if self._is_locating and (locator := self._locator()):
+            self._look_at(locator.to_scene(event.position()), self.scale)
+        elif self._press:
             self._origin = self._press[1] + event.position() - self._press[0]
             self._user_moved = True
             self.update()
 
     def mouseReleaseEvent(self, event: QMouseEvent) -> None:
-        press, self._press = self._press, None
+        press, self._press, self._is_locating = self._press, None, False
         if press and (event.position() - press[0]).manhattanLength() < 5:
             self._marked = self._item_at(event.position())
             self.update()
@@ -175,6 +186,14 @@ class GraphCanvas(Picture):
             self.fit()
         else:
             super().keyPressEvent(event)
+
+    def _in_sight(self) -> QRectF:
+        return QRectF(self.to_scene(QPointF()), self.size().toSizeF() / self.scale)
+
+    def _locator(self) -> Locator | None:
+        if self.scene and self.scene.boxes:
+            return Locator(self.scene, QRectF(self.rect()), self._in_sight())
+        return None
 
     def _lay_out_next(self) -> None:
         # A running layout is left to finish: cancelling costs a new process for each slider step.
@@ -208,7 +227,7 @@ class GraphCanvas(Picture):
         was = self._marked
         items: list[Node | Edge] = [*diagram.nodes, *diagram.edges]
         self._marked = next((i for i in items if was and _identity(i) == _identity(was)), None)
-        in_sight = QRectF(self.to_scene(QPointF()), self.size().toSizeF() / self.scale)
+        in_sight = self._in_sight()
         if moved and not (self._user_moved and any(map(in_sight.intersects, self.scene.boxes))):
             self._frame_start()
         self.update()

@@ -191,7 +191,7 @@ class Scene:
             painter.fillRect(QRectF(slot.left() - 2, box.top() + 5, 1, box.height() - 10), rule)
         top = box.center().y() - (label.height + detail.height) / 2
         _paint_text(painter, QRectF(box.left(), top, box.width(), label.height), label)
-        painter.setOpacity(painter.opacity() * 0.78)
+        painter.setOpacity(painter.opacity() * 0.88)
         below = QRectF(box.left(), top + label.height, box.width(), detail.height)
         _paint_text(painter, below, detail)
 
@@ -261,7 +261,9 @@ class Scene:
             apart = path.pointAtPercent(0.5) - self.paths[back].pointAtPercent(0.5)
             if apart.manhattanLength() < 3 * text.height:
                 way = math.copysign(1, QPointF.dotProduct(apart, aside))
-                yield from (path.pointAtPercent(s) + aside * way for s in _LABEL_STOPS[:3])
+                # Its arrow is no part of a path, so the middle of a short one is near its end.
+                stops = (*_LABEL_STOPS[:3], 0.8, 0.95)
+                yield from (path.pointAtPercent(s) + aside * way for s in stops)
         is_short = is_loop or whole.manhattanLength() < 2.6 * text.height
         yield from chain(beside, on_line) if is_short else chain(on_line, beside)
         if is_parallel:

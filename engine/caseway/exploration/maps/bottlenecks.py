@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from caseway.exploration.business_hours import BusinessHours
 from caseway.exploration.maps.figures import Measure, figures
@@ -22,6 +23,11 @@ class Bottlenecks:
     flow: Flow
     places: np.ndarray
     """For each row its path or, numbered after the paths, its activity."""
+
+    def names(self) -> pa.ChunkedArray:
+        source, target = self.table["from"], self.table["to"]
+        work = pc.binary_join_element_wise("Work on", source, " ")
+        return pc.coalesce(pc.binary_join_element_wise(source, target, " → "), work)
 
     def cases_of(self, rows: np.ndarray) -> np.ndarray:
         flow, places = self.flow, self.places[rows]

@@ -1,0 +1,99 @@
+"""Where the cases lose most time."""
+
+import numpy as np
+import pyarrow as pa
+
+from caseway.exploration.maps.bottlenecks import Bottlenecks, bottlenecks, place_in_words
+from caseway.model.event_log import EventLog
+from caseway.wording import counted, duration, percent
+from caseway_desktop.view import View, ViewContext
+from caseway_desktop.views.maps.hours import HoursControl
+from caseway_desktop.widgets.bar_chart import BarChart
+from caseway_desktop.widgets.controls import Tile, column, empty_state, label, panel, row
+from caseway_desktop.widgets.plot import Series
+from caseway_desktop.widgets.table import Table, durations
+
+_CHARTED = 6
+_TIPS = {
+    "Step": "The work on one activity, or the time from one to the next.",
+    "Share": "Of all the waiting and working in the log.",
+    "Total": "Summed over all cases. It is the most that could be gained here.",
+    "Median": "Half of the times it takes less than this. Shorter is better.",
+    "Cases": "Each case counts once.",
+    "Times": "How often it occurs.",
+}
+
+
+class BottlenecksView(View):
+    title = "Bottlenecks"
+    accepts = ("EventLog",)
+    order = 25
+
+    def __init__(self, context: ViewContext) -> None:
+        super().__init__(context)
+        self.log: EventLog = self.artifact
+        self.found: Bottlenecks | None = None
+        self.headline = label(role="heading", wrap=True)
+        self.tiles = {
+            "share": Tile("Of all the time", _TIPS["Share"]),
+            "median_seconds": Tile("Median each time", _TIPS["Median"]),
+            "cases": Tile("Cases affected", "Click to select them.", lambda: self._select([0])),
+            "total_seconds": Tile("Over all cases", _TIPS["Total"]),
+        }
+        self.chart = BarChart("Share of all waiting and working time", percent)
+        self.chart.picked.connect(lambda place: self._select([place]))
+        self.left_out = label(role="warning", wrap=True)
+        self.table = Table(self.session, f"{self.item.name} bottlenecks", "step", wide_column=0)
+        self.table.picked.connect(self._select)
+        self.hours = HoursControl(self.settings, self._measure)
+        self.note = empty_state("Measuring…")
+        tiles = row(*((tile, 1) for tile in self.tiles.values()))
+        self._body = panel(column(tiles, self.left_out, self.chart, (self.table, 1), spacing=10))
+        self._body.hide()
+        top = row((self.headline, 1), self.hours)
+        self.setLayout(column(top, (self.note, 1), (self._body, 1), margin=14, spacing=10))
+        if self.log.timed.any():
+            self._measure()
+        else:
+            self.hours.hide()
+            self.note.setText(f"This log has no {'times' if self.log.n_cases else 'cases'}.")
+
+    def _measure(self) -> None:
+        self.compute(bottlenecks, self.log, self.hours.value, then=self._show)
+
+    def _show(self, found: Bottlenecks) -> None:
+        self.found, table = found, found.table
+        self.note.setText("No time passes within any case.")
+        self.note.setVisible(not len(table))
+        self._body.setVisible(bool(len(table)))
+        self.headline.clear()
+        if not len(table):
+            return
+        (worst,) = table.slice(0, 1).to_pylist()
+        self.headline.setText(f"{place_in_words(worst['from'], worst['to'])} takes most time")
+        for key, tile in self.tiles.items():
+            words = {"share": percent, "cases": "{:,}".format}.get(key, duration)
+            tile.set_figure(words(worst[key]))
+        left_out = counted(int((~found.counted).sum()), "case")
+        self.left_out.setText(f"This leaves out {left_out} with a placeholder or outlying date.")
+        self.left_out.setVisible(not found.counted.all())
+        shares = table["share"].to_numpy()[:_CHARTED]
+        names = found.names()
+        self.chart.set_data(names[:_CHARTED].to_pylist(), [Series("Share", shares, 0)])
+        self.chart.fit_rows()
+        listed = {
+            "Step": names,
+            "Share": table["share"],
+            "Total": durations(table["total_seconds"]),
+            "Median": durations(table["median_seconds"]),
+            "Cases": table["cases"],
+            "Times": table["frequency"],
+        }
+        counts = dict.fromkeys(("Cases", "Times"), "{:,}".format)
+        self.table.set_table(pa.table(listed), {"Share": percent, **counts}, _TIPS)
+
+    def _select(self, rows: np.ndarray | list[int]) -> None:
+        if self.found:
+            more = f" or {len(rows) - 1:,} more" if len(rows) > 1 else ""
+            name = self.found.names()[int(rows[0])].as_py()
+            self.select_later(name + more, self.found.cases_of, np.asarray(rows))
