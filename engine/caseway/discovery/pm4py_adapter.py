@@ -1,8 +1,6 @@
 """The only module that imports pm4py. That takes seconds, so import this inside functions."""
 
 import os
-from collections import Counter
-from collections.abc import Mapping
 from typing import Any
 from unittest.mock import patch
 
@@ -10,16 +8,15 @@ from unittest.mock import patch
 os.environ.setdefault("PM4PY_SHOW_PROGRESS_BAR", "False")
 os.environ.setdefault("PM4PY_SHOW_INTERNAL_WARNINGS", "False")
 
+import numpy as np
 import pm4py
 from pm4py.objects.petri_net.utils.petri_utils import add_arc_from_to
 
+from caseway.discovery.sublog import Sublog
+from caseway.model import sequences
 from caseway.model.petri_net import PetriNet
-from caseway.model.process_tree import Block, Operator, ProcessTree
 
-Variants = Counter[tuple[Any, ...]]
-"""How many cases have each sequence of activities, which are numbered from 1."""
 _HIGHS = {"method": "highs"}
-_OPERATORS: dict[str, Operator] = {"->": "sequence", "X": "choice", "+": "parallel", "*": "loop"}
 
 
 def to_pm4py(net: PetriNet) -> tuple[Any, Any, Any]:
@@ -82,90 +79,60 @@ def _structural_colours(theirs: Any, initial: Any, final: Any) -> dict[Any, int]
         }
 
 
-def inductive_tree(variants: Variants, names: Mapping[int, str], noise: float) -> ProcessTree:
-    from pm4py.algo.discovery.inductive import algorithm
-
-    def ours(tree: Any) -> ProcessTree:
-        if tree.operator is None:
-            return names.get(tree.label)
-        operator, parts = _OPERATORS[tree.operator.value], list[ProcessTree]()
-        for part in map(ours, tree.children):
-            merges = isinstance(part, Block) and part.operator == operator != "loop"
-            parts += part.parts if merges and isinstance(part, Block) else [part]
-        return Block(operator, tuple(dict.fromkeys(parts) if operator == "choice" else parts))
-
-    settings = {"noise_threshold": noise, "multiprocessing": False}
-    miner = (algorithm.IMFUVCL if noise else algorithm.IMUVCL)(settings)
-    return ours(miner.apply(algorithm.IMDataStructureUVCL(variants), settings))
-
-
-def heuristics_net(variants: Variants, names: Mapping[int, str], dependency: float) -> PetriNet:
+def heuristics_net(log: Sublog, dependency: float) -> PetriNet:
     from pm4py.algo.discovery.heuristics.variants import classic
 
-    variants, spelled = _spelled(variants, names)
-    starts, ends = _endpoints(variants)
-    events = {activity: count for (activity,), count in _windows(variants, 0).items()}
+    def counted(places: np.ndarray | slice, *windows: np.ndarray) -> dict[Any, int]:
+        """How often each combination of activities occurs, among the events at these places."""
+        shape = [len(log.names) + 1] * len(windows)
+        keys = np.ravel_multi_index([window[places] for window in windows], shape)
+        which, distinct = sequences.numbered(keys)
+        times = np.bincount(which, log.cases[log.owner[places]]).astype(int).tolist()
+        found = zip(np.transpose(np.unravel_index(distinct, shape)).tolist(), times, strict=True)
+        return {
+            tuple(map(_spelled, codes)) if len(codes) > 1 else _spelled(codes[0]): cases
+            for codes, cases in found
+            if len(log.names) not in codes
+        }
+
+    (before, after), every = log.neighbours, slice(None)
+    events = counted(every, log.codes)
     graph = classic.apply_heu_dfg(
-        _windows(variants, 0, 1),
+        counted(every, before, log.codes),
         activities=list(events),
         activities_occurrences=events,
-        start_activities=starts,
-        end_activities=ends,
-        dfg_window_2=_windows(variants, 0, 2),
-        freq_triples=_windows(variants, 0, 1, 2),
+        start_activities=counted(log.offsets[:-1], log.codes),
+        end_activities=counted(log.offsets[1:] - 1, log.codes),
+        dfg_window_2=counted(every, before, after),
+        freq_triples=counted(every, before, log.codes, after),
         parameters={classic.Parameters.DEPENDENCY_THRESH: dependency},
     )
-    return _named(classic.hn_conv_alg.apply(graph), spelled)
+    return _named(classic.hn_conv_alg.apply(graph), log)
 
 
-def alpha_net(variants: Variants, names: Mapping[int, str]) -> PetriNet:
-    from pm4py.algo.discovery.alpha.variants import classic
-
-    return _named(classic.apply_dfg_sa_ea(_windows(variants, 0, 1), *_endpoints(variants)), names)
-
-
-def ilp_net(variants: Variants, names: Mapping[int, str], noise: float) -> PetriNet:
+def ilp_net(log: Sublog, noise: float) -> PetriNet:
     from pm4py.algo.discovery.ilp.variants import classic
     from pm4py.objects.log.obj import Event, EventLog, Trace
     from pm4py.util.lp.variants import scipy_solver
     from scipy.optimize import linprog
 
-    variants, spelled = _spelled(variants, names)
-    log = EventLog()
-    for sequence, cases in variants.items():
-        trace = Trace([Event({"concept:name": activity}) for activity in sequence])
+    theirs = EventLog()
+    for codes, cases in zip(np.split(log.codes, log.offsets[1:-1]), log.cases, strict=True):
+        trace = Trace([Event({"concept:name": _spelled(code)}) for code in codes.tolist()])
         for _ in range(cases):
-            log.append(trace)
+            theirs.append(trace)
     # The miner offers no choice of solver, and its own ignores that arcs are whole numbers.
     with patch.object(scipy_solver, "linprog", lambda c, **how: linprog(c, **how | _HIGHS)):
-        return _named(classic.apply(log, {classic.Parameters.ALPHA: 1 - noise}), spelled)
+        return _named(classic.apply(theirs, {classic.Parameters.ALPHA: 1 - noise}), log)
 
 
-def _spelled(variants: Variants, names: Mapping[int, str]) -> tuple[Variants, dict[str, str]]:
-    """For the miners that need text. Digits cannot clash with the names that they make up."""
-    digits = {number: f"{number:04}" for number in names}
-    spelled = {tuple(map(digits.get, sequence)): cases for sequence, cases in variants.items()}
-    return Counter(spelled), {digits[number]: name for number, name in names.items()}
+def _spelled(code: int) -> str:
+    """The miners need text. Digits cannot clash with the names that they make up."""
+    return f"{code + 1:04}"
 
 
-def _windows(variants: Variants, *shifts: int) -> Variants:
-    """How often activities occur at these distances from the first of them."""
-    found: Variants = Counter()
-    for sequence, cases in variants.items():
-        for window in zip(*(sequence[shift:] for shift in shifts), strict=False):
-            found[window] += cases
-    return found
-
-
-def _endpoints(variants: Variants) -> tuple[Counter[int], Counter[int]]:
-    starts, ends = Counter[int](), Counter[int]()
-    for sequence, cases in variants.items():
-        starts[sequence[0]] += cases
-        ends[sequence[-1]] += cases
-    return starts, ends
-
-
-def _named(mined: tuple[Any, Any, Any], names: Mapping[Any, str]) -> PetriNet:
+def _named(mined: tuple[Any, Any, Any], log: Sublog) -> PetriNet:
+    names = {_spelled(code): name for code, name in enumerate(log.names)}
     for transition in mined[0].transitions:
         transition.label = names.get(transition.label)
     return from_pm4py(*mined)

@@ -61,3 +61,10 @@ def carry_forward(values: np.ndarray, known: np.ndarray, offsets: np.ndarray) ->
     source = np.where(known, np.arange(len(values)), 0)
     source[offsets[:-1]] = offsets[:-1]
     return values[np.maximum.accumulate(source)]
+
+
+def first_largest(values: np.ndarray, offsets: np.ndarray) -> np.ndarray:
+    """Where each run, none of them empty, has its largest value."""
+    largest = np.maximum.reduceat(values, offsets[:-1])
+    places = np.flatnonzero(values == np.repeat(largest, np.diff(offsets)))
+    return places[np.searchsorted(places, offsets[:-1])]

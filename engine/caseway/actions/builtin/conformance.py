@@ -1,8 +1,9 @@
 """Discovering a model, and checking a log against one."""
 
-from typing import TYPE_CHECKING, Annotated, Literal
+from collections.abc import Mapping
+from typing import TYPE_CHECKING, Annotated, Any, Literal
 
-from caseway.actions import Param, action
+from caseway.actions import Limit, Param, action
 
 if TYPE_CHECKING:
     from caseway.model.conformance import Alignments, SkeletonCheck, TokenReplay
@@ -26,7 +27,13 @@ Precision = Annotated[
 _BUDGET = 10_000_000
 
 
-@action("Discover a Petri net", group="Discover", result_name="Net of {0}")
+def _mining_limit(log: "EventLog", values: Mapping[str, Any]) -> Limit | None:
+    """ILP has a constraint for each start of a variant that is not left out as noise."""
+    most = 200_000 if values["noise"] >= 0.1 else 40_000
+    return Limit(most) if values["method"] == "ilp" and len(log.variants.activity) > most else None
+
+
+@action("Discover a Petri net", group="Discover", result_name="Net of {0}", limit=_mining_limit)
 def discover(
     log: "EventLog",
     *,

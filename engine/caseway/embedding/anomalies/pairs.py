@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from caseway import progress
-from caseway.embedding.anomalies.tally import Finding, first_largest, surprise_of
+from caseway.embedding.anomalies.tally import Finding, surprise_of
 from caseway.model import segments, sequences
 from caseway.model.variants import Variants
 
@@ -52,7 +52,7 @@ class Pairs:
             other = scores.argmax(1)
             best = scores[np.arange(len(other)), other]
             runs = np.append(np.flatnonzero(np.diff(owner, prepend=-1)), len(owner))
-            rows = first_largest(best, runs)
+            rows = segments.first_largest(best, runs)
             rows = rows[best[rows] > surprise[relation, owner[rows]]]
             b, at = other[rows], (relation, owner[rows])
             surprise[at], position[at], context[at] = best[rows], places[rows], a * self.size + b

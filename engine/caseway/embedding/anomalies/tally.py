@@ -53,16 +53,9 @@ class Tally:
         times = self._times[_found(self._keys, _packed(context, outcome))]
         group = _found(self._contexts, context)
         surprise = surprise_of(times, self._typical[group], own)
-        at = first_largest(surprise, offsets)
+        at = segments.first_largest(surprise, offsets)
         share = times[at] / np.maximum(self._totals[group[at]], 1)
         return Finding(surprise[at], at - offsets[:-1], context[at], outcome[at], share)
-
-
-def first_largest(values: np.ndarray, offsets: np.ndarray) -> np.ndarray:
-    """Where each run, none of them empty, has its largest value."""
-    largest = np.maximum.reduceat(values, offsets[:-1])[segments.owners(offsets)]
-    places = np.flatnonzero(values == largest)
-    return places[np.searchsorted(places, offsets[:-1])]
 
 
 def _packed(context: np.ndarray, outcome: np.ndarray) -> np.ndarray:

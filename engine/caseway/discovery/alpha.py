@@ -1,0 +1,54 @@
+"""The alpha miner (van der Aalst, Weijters and Maruster)."""
+
+from itertools import chain
+
+import networkx as nx
+import numpy as np
+
+from caseway import progress
+from caseway.discovery.sublog import Sublog
+from caseway.errors import CasewayError
+from caseway.model.petri_net import PetriNet
+
+MOST_PLACES = 5000
+
+
+def alpha_net(log: Sublog) -> PetriNet:
+    graph, size = log.follows() > 0, len(log.names)
+    source, sink = size + np.flatnonzero(graph[-1]), np.flatnonzero(graph[:, -1])
+    places = dict(enumerate([source.tolist(), *_places(graph[:-1, :-1]), sink.tolist()], 1))
+    arcs = [
+        (f"t{end + 1}", f"p{place}") if end < size else (f"p{place}", f"t{end - size + 1}")
+        for place, ends in places.items()
+        for end in ends
+    ]
+    return PetriNet.build(
+        places=[f"p{place}" for place in places],
+        transitions={f"t{number}": name for number, name in enumerate(log.names, 1)},
+        arcs=arcs,
+        initial={"p1": 1},
+        finals=[{f"p{len(places)}": 1}],
+    )
+
+
+def _places(follows: np.ndarray) -> list[tuple[int, ...]]:
+    """The largest pairs of sets in which each of the first causes each of the second.
+
+    They are the maximal cliques of a graph that has each activity twice: as one that fills the
+    place, and then as one that empties it. That avoids listing their subsets, which can be billions.
+    """
+    plain = ~follows.diagonal()
+    causes = follows & ~follows.T & plain & plain[:, None]
+    unrelated = ~(follows | follows.T | np.eye(len(follows), dtype=bool))
+    fits = nx.from_numpy_array(np.block([[unrelated, causes], [causes.T, unrelated]]))
+    seeds = (np.argwhere(causes) + np.array([0, len(follows)])).tolist()
+    found: set[tuple[int, ...]] = set()
+    for clique in chain.from_iterable(nx.find_cliques(fits, seed) for seed in seeds):
+        progress.checkpoint()
+        found.add(tuple(sorted(clique)))
+        if len(found) > MOST_PLACES:
+            raise CasewayError(
+                f"The alpha miner finds over {MOST_PLACES:,} places in this log. "
+                "Use the inductive miner, or filter out rare activities."
+            )
+    return sorted(found)
