@@ -1,10 +1,11 @@
 import numpy as np
 import pytest
 from scipy import stats
+from sklearn.ensemble import RandomForestClassifier
 from tests.small_logs import log_of_traces
 
 import caseway
-from caseway.embedding.benchmark import labels, measures
+from caseway.embedding.benchmark import forest, labels, measures
 from caseway.embedding.traces.counting import Count
 
 TRACES = ["abcd"] * 40 + ["abxd"] * 30 + ["acbd"] * 15 + ["axbd"] * 15
@@ -26,6 +27,15 @@ def test_encoders_are_fitted_on_training_cases_without_the_label(monkeypatch):
     caseway.benchmark_encoders(LOG, method=["count"], label="verdict", splits=2)
     assert [log.n_cases for log in seen[:2]] == [80, 80]
     assert not any(log.case_attributes for log in seen)
+
+
+def test_the_forest_votes_as_scikit_learn_s_does():
+    rng = np.random.default_rng(0)
+    vectors, train = rng.integers(3, size=(600, 5)).astype(np.float32), np.arange(600) < 450
+    classes = vectors[:, 0] + vectors[:, 1] + rng.normal(size=600) > 2.5
+    theirs = RandomForestClassifier(random_state=0).fit(vectors[train], classes[train])
+    gaps = forest.votes(vectors, classes, train, 0) - theirs.predict_proba(vectors[~train])[:, 1]
+    assert np.abs(gaps).mean() < 0.05
 
 
 def test_a_split_by_variant_shares_none():

@@ -10,9 +10,17 @@ from caseway.conformance import replay
 from caseway.conformance.numbering import OutOfRoom
 from caseway.conformance.places import place_phrase
 from caseway.conformance.precision import precision_of
-from caseway.conformance.search import Unreachable, align_some, new_search
+from caseway.conformance.search import (
+    APPROXIMATE,
+    EVENTS_FIT,
+    TRAVERSED,
+    VISITED,
+    Unreachable,
+    align_some,
+    new_search,
+)
 from caseway.conformance.soundness import soundness_of
-from caseway.conformance.state_space import TooManyTokens, is_crowded, new_space
+from caseway.conformance.state_space import TooManyTokens, emptied, is_crowded, new_space
 from caseway.conformance.wiring import MOST_TOKENS, Lists, wiring_of
 from caseway.errors import CasewayError
 from caseway.exploration.overview import unfinished_cases
@@ -60,7 +68,7 @@ class _Check:
                 # The markings that earlier variants left behind may be all that is in the way.
                 if retried == done[0] or not is_crowded(self.space):
                     raise self._over_budget(done[0] - total + len(self.log.variants)) from None
-                self.space, retried = new_space(self.wiring, self.budget), done[0]
+                self.space, retried = emptied(self.wiring, self.space), done[0]
             except TooManyTokens:
                 raise self._refusal(
                     f"A place passed the limit of {MOST_TOKENS:,} tokens."
@@ -92,6 +100,18 @@ class _Check:
             "precision": self._precision() if precision else None,
             "sound": self.verdict.sound,
         }
+
+    def approximate(self, variants: np.ndarray) -> np.ndarray | None:
+        """The mask of narrowed searches if there are any, of which the user is then warned."""
+        if not variants.any():
+            return None
+        cases = counted(int(self.log.variants.counts[variants].sum()), "case")
+        advice = _OTHER_WAYS if self.verdict.fault else "A larger --budget searches further."
+        progress.warn(
+            f"For {cases}, the search outgrew its share of the budget of {self.budget:,} steps and "
+            f"was narrowed, so there may be an alignment with fewer deviations. {advice}"
+        )
+        return variants
 
     def extra_events(self) -> list[Deviation]:
         """A deviation for each activity of the log."""
@@ -150,13 +170,18 @@ def counted_pairs(pairs: np.ndarray) -> np.ndarray:
     return np.column_stack([keys >> 32, keys & 0xFFFFFFFF, times])
 
 
-def align(log: EventLog, net: PetriNet, budget: int, *, precision: bool = True) -> Alignments:
+def align(
+    log: EventLog, net: PetriNet, budget: int, *, precision: bool = True, exact: bool = False
+) -> Alignments:
+    """`exact` refuses a case that outgrows the budget, where otherwise its search would narrow."""
     check, variants = _Check(log, net, budget), log.variants
     # The empty trace goes first. Its cost is the length of the net's shortest run.
     traces = Lists(np.append(0, check.traces.at), check.traces.entries)
-    early = np.zeros(len(variants) + 1, bool)
-    effort = np.zeros((len(early), 3), np.int64)
-    rows = check.run(align_some, traces, early, effort)[::-1]
+    outcomes = np.zeros((len(variants) + 1, TRAVERSED + 1), np.int64)
+    if not exact:
+        # A faulty net's markings may be endless, and then a long search seldom pays.
+        check.search.allowance[0] = budget // (10 if check.verdict.fault else 2)
+    rows = check.run(align_some, traces, outcomes)[::-1]
     variant, position, transition = rows[np.argsort(rows[:, 0], kind="stable")].T
     is_skip = (position < 0) & (np.append(check.wiring.label, -1)[transition] >= 0)
     shortest, skipped = int(is_skip[variant == 0].sum()), int((variant == 0).sum())
@@ -172,14 +197,15 @@ def align(log: EventLog, net: PetriNet, budget: int, *, precision: bool = True) 
     ]
     costs = np.bincount(occurrences[:, 0], minlength=len(variants))
     return Alignments(
-        **check.common_fields(occurrences, early[1:], precision),
+        **check.common_fields(occurrences, outcomes[1:, EVENTS_FIT] > 0, precision),
         variant_fitness=1 - costs / (np.diff(variants.offsets) + shortest),
         deviations=(*check.extra_events(), *skips),
         activities=log.activities,
         move_offsets=segments.offsets_of(np.bincount(variant)),
         move_activity=activity,
         move_transition=transition.copy(),
-        effort=effort[1:],
+        effort=outcomes[1:, VISITED:],
+        approximate=check.approximate(outcomes[1:, APPROXIMATE] > 0),
     )
 
 

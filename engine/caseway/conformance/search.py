@@ -3,6 +3,9 @@
 A log move and a visible model move cost 1. The estimate is the number of remaining events whose
 activity lies downstream of no token. It is folded into the cost of each step, which keeps those
 costs small whole numbers, so the queue is a ring of stacks and a fitting run goes depth first.
+
+A search that passes its allowance narrows. At each position it then takes up a few more states,
+besides those whose marking has been part of a finished alignment, which make sure that it ends.
 """
 
 from typing import NamedTuple
@@ -17,6 +20,9 @@ from caseway.kernels import Interrupted, cancel_flag, kernel
 MARKING, POSITION, PARENT, TRANSITION, BELOW = range(5)
 """The columns of a step. A log move has no transition."""
 STEPS_PER_CALL = 1_000_000
+EVENTS_FIT, APPROXIMATE, VISITED, QUEUED, TRAVERSED = range(5)
+"""The columns of a variant's outcome."""
+_WIDTH, _LEAST_ALLOWANCE = 20, 5000
 
 
 class Unreachable(Exception):
@@ -30,6 +36,10 @@ class Search(NamedTuple):
     """For each cost, the top of a stack of steps."""
     to_come: np.ndarray
     """For each position, how many events of each group of labels remain."""
+    allowance: np.ndarray
+    """The steps after which a search narrows. It falls each time, so that time stays bounded."""
+    room: np.ndarray
+    """For each position, how many more states a narrowed search may take up."""
     rows: np.ndarray
     """Results, in rows of three numbers that start with the variant."""
     done: np.ndarray
@@ -43,6 +53,8 @@ def new_search(net: Wiring, longest: int, budget: int) -> Search:
         new_numbering(budget),
         np.empty(2 << (longest + 1).bit_length(), np.int64),
         np.empty((longest + 1, min(net.end, GROUPS)), np.int32),
+        np.array([budget]),
+        np.empty(longest + 1, np.int64),
         np.empty((budget + STEPS_PER_CALL, 3), np.int32),
         np.zeros(2, np.int64),
         cancel_flag(),
@@ -51,26 +63,24 @@ def new_search(net: Wiring, longest: int, budget: int) -> Search:
 
 @kernel
 def align_some(
-    net: Wiring, space: Space, search: Search, traces: Lists, early: np.ndarray, effort: np.ndarray
+    net: Wiring, space: Space, search: Search, traces: Lists, outcomes: np.ndarray
 ) -> None:
     """Go on with the next variants for a moment.
 
     Writes a row (variant, position or -1, transition or -1) for each move, the last move first,
-    in `early` whether every event can be replayed without a deviation, and in `effort` the states
-    visited, the states queued and the arcs traversed.
+    and a row of `outcomes` for each variant.
     """
     work, steps, rows = 0, search.steps, search.rows
-    while search.done[0] < len(early) and work < STEPS_PER_CALL:
+    while search.done[0] < len(outcomes) and work < STEPS_PER_CALL:
         variant, row = search.done[0], search.done[1]
         trace = traces.entries[traces.at[variant] : traces.at[variant + 1]]
-        step, tried, arcs, early[variant] = _cheapest(net, space, search, trace)
-        effort[variant, 0], effort[variant, 1] = search.seen.used[0], tried
-        effort[variant, 2] = arcs
-        work += tried
-        if step < 0:
-            raise Unreachable
+        step = _cheapest(net, space, search, trace, outcomes[variant])
+        work += outcomes[variant, QUEUED]
+        if outcomes[variant, QUEUED] > search.allowance[0] > _LEAST_ALLOWANCE:
+            search.allowance[0] = max(search.allowance[0] // 4, _LEAST_ALLOWANCE)
+        space.can_end[steps[0, MARKING]] = True
         while step > 0:
-            parent = steps[step, PARENT]
+            space.can_end[steps[step, MARKING]], parent = True, steps[step, PARENT]
             position = steps[parent, POSITION]
             rows[row, 0], rows[row, 2] = variant, steps[step, TRANSITION]
             rows[row, 1] = position if steps[step, POSITION] > position else -1
@@ -80,9 +90,9 @@ def align_some(
 
 @kernel
 def _cheapest(
-    net: Wiring, space: Space, search: Search, trace: np.ndarray
-) -> tuple[int, int, int, bool]:
-    """The last step of a best alignment, the steps and arcs tried, and whether all events fit."""
+    net: Wiring, space: Space, search: Search, trace: np.ndarray, outcome: np.ndarray
+) -> int:
+    """The last step of the best alignment found."""
     steps, ring, size = search.steps, search.ring, 2
     while size < len(trace) + 2:
         size *= 2
@@ -90,7 +100,7 @@ def _cheapest(
     cost = _prepare(search, trace, space.facts[start], size)
     none = np.int64(-1)
     count = push(steps, ring, none + 1, cost % size, start, none + 1, none, none)
-    waiting, arcs, events_fit = 1, none + 1, False
+    waiting, arcs, events_fit, first_dropped = 1, none + 1, False, 1 << 62
     while waiting:
         step = ring[cost & (size - 1)]
         if step < 0:
@@ -98,8 +108,13 @@ def _cheapest(
             continue
         ring[cost & (size - 1)], waiting = steps[step, BELOW], waiting - 1
         marking, position = np.int64(steps[step, MARKING]), np.int64(steps[step, POSITION])
+        is_rationed = count > search.allowance[0] and space.can_end[start] > space.can_end[marking]
+        if is_rationed and not search.room[position]:
+            first_dropped = min(first_dropped, cost)
+            continue
         if not number_of(search.seen, marking << 32 | position)[1]:
             continue
+        search.room[position] -= is_rationed
         if search.cancelled[0]:
             raise Interrupted
         facts, label, before = space.facts[marking], net.end, count
@@ -111,7 +126,10 @@ def _cheapest(
         else:
             hopeful, events_fit = True, events_fit or cost == 0
             if facts & FINAL:
-                return step, count, int(arcs), events_fit
+                outcome[EVENTS_FIT], outcome[APPROXIMATE] = events_fit, cost > first_dropped
+                outcome[VISITED], outcome[QUEUED] = search.seen.used[0], count
+                outcome[TRAVERSED] = arcs
+                return step
         first, last = moves_from(net, space, marking, label) if hopeful else (0, 0)
         arcs += last - first + (position < len(trace))
         for move in range(last - 1, first - 1, -1):
@@ -127,7 +145,7 @@ def _cheapest(
             stack = (cost + extra) & (size - 1)
             count = push(steps, ring, count, stack, after, position + in_step, step, transition)
         waiting += count - before
-    return -1, count, int(arcs), False
+    raise Unreachable
 
 
 @kernel
@@ -136,6 +154,8 @@ def _prepare(search: Search, trace: np.ndarray, prospects: int, stacks: int) -> 
     forget(search.seen)
     for stack in range(stacks):
         search.ring[stack] = -1
+    for position in range(len(trace) + 1):
+        search.room[position] = _WIDTH
     to_come, hopeless = search.to_come, 0
     for group in range(to_come.shape[1]):
         to_come[len(trace), group] = 0

@@ -34,6 +34,8 @@ class Space(NamedTuple):
     """A row for each marking, and a last one in which to draft the next."""
     facts: np.ndarray
     """Each marking's prospects and flags."""
+    can_end: np.ndarray
+    """Whether each marking has been part of a finished alignment."""
     asked: Numbering
     """The pairs of a marking and a label whose moves are known."""
     first_move: np.ndarray
@@ -55,6 +57,7 @@ def new_space(net: Wiring, budget: int) -> Space:
         new_numbering(markings),
         np.empty((markings + 1, places), np.int16),
         np.empty(markings, np.int64),
+        np.zeros(markings, bool),
         new_numbering(budget),
         first_move,
         np.empty((budget, 2), np.int32),
@@ -62,6 +65,14 @@ def new_space(net: Wiring, budget: int) -> Space:
         np.full(transitions, -1),
         np.full(len(net.groups.at), -1),
     )
+
+
+def emptied(net: Wiring, space: Space) -> Space:
+    """A space of the same size, with only the first markings that are known to lead to the end."""
+    fresh = new_space(net, len(space.moves))
+    for marking in np.flatnonzero(space.can_end)[: len(space.can_end) // 4]:
+        fresh.can_end[marking_of(net, fresh, space.tokens[marking])] = True
+    return fresh
 
 
 def is_crowded(space: Space) -> bool:

@@ -35,7 +35,7 @@ def _places(follows: np.ndarray) -> list[tuple[int, ...]]:
     """The largest pairs of sets in which each of the first causes each of the second.
 
     They are the maximal cliques of a graph that has each activity twice: as one that fills the
-    place, and then as one that empties it. That avoids listing their subsets, which can be billions.
+    place, and then as one that empties it. So their many subsets are never listed.
     """
     plain = ~follows.diagonal()
     causes = follows & ~follows.T & plain & plain[:, None]

@@ -42,7 +42,7 @@ def _sequence(graph: np.ndarray) -> np.ndarray:
     if _reached(links, first).all() and _reached(links.T, first).all():
         return np.zeros(len(links), int)
     reach, known = (links | np.eye(len(links), dtype=bool)).astype(np.float32), 0
-    while known < (known := np.count_nonzero(reach)):
+    while known < (known := int(np.count_nonzero(reach))):
         reach = np.sign(reach @ reach)
     group = _components(reach == reach.T)
     earlier = ((reach > 0) & (group[:, None] != group)).sum(0)
@@ -82,7 +82,7 @@ def _parallel(graph: np.ndarray) -> np.ndarray:
     waiting = np.zeros(len(group), bool)
     for number in np.argsort(np.bincount(group), kind="stable"):
         waiting |= group == number
-        count += graph[-1, :-1][waiting].any() and graph[:-1, -1][waiting].any()
+        count += bool(graph[-1, :-1][waiting].any() and graph[:-1, -1][waiting].any())
         if count:
             part[waiting], waiting[:] = count - 1, False
     return np.maximum(part, 0)

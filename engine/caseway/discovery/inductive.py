@@ -13,7 +13,7 @@ _Split = tuple[Operator, list[Sublog | ProcessTree]]
 
 
 def inductive_tree(log: Sublog, noise: float) -> ProcessTree:
-    # Two stacks stand for the recursion, which can be several times as deep as there are activities.
+    # Two stacks stand for the recursion, which gets deeper than there are activities.
     pending: list[Sublog | ProcessTree] = [log]
     found: list[tuple[Operator, int] | ProcessTree] = []
     placed = 0

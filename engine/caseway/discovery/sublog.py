@@ -37,7 +37,7 @@ class Sublog:
         return before, after
 
     def follows(self) -> np.ndarray:
-        """How often each activity comes directly after each. A last row starts, a last column ends."""
+        """How often each activity directly follows each. One more code is a case's edge."""
         size = len(self.names) + 1
         steps = self.neighbours[0] * size + self.codes
         counts = np.bincount(steps, self.cases[self.owner], size * size).reshape(size, size)

@@ -139,6 +139,21 @@ class Alignments(NetConformance):
     """All variants' moves in order. A model move has activity -1, a log move transition -1."""
     effort: np.ndarray
     """For each variant, the search's visited states, queued states and traversed arcs."""
+    approximate: np.ndarray | None = None
+    """A mask of the variants that may have a cheaper alignment, if there are any."""
+
+    def to_table(self) -> pa.Table:
+        table = super().to_table()
+        if self.approximate is None:
+            return table
+        return table.append_column("approximate", pa.array(self.approximate[self.variant]))
+
+    def caption(self) -> str:
+        return super().caption() + " · approximate" * (self.approximate is not None)
+
+    def _own_facts(self) -> dict[str, Any]:
+        cases = 0 if self.approximate is None else int(self.approximate[self.variant].sum())
+        return super()._own_facts() | {"approximate_cases": cases}
 
     def moves(self, case: int) -> list[tuple[str, str]]:
         """A case's activities in order, each 'in step', 'extra' or 'skipped'."""

@@ -19,6 +19,16 @@ def numbered_pairs(first: np.ndarray, second: np.ndarray) -> np.ndarray:
     return numbered(first.astype(np.int64) * (int(second.max(initial=0)) + 2) + second + 1)[0]
 
 
+def numbered_rows(rows: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Each row's number, the same for rows that are equal bit for bit, and the first of each."""
+    kind = pa.binary(rows.shape[1] * rows.itemsize)
+    packed = pa.Array.from_buffers(
+        kind, len(rows), [None, pa.py_buffer(np.ascontiguousarray(rows))]
+    )
+    numbers = packed.dictionary_encode().indices.to_numpy()
+    return numbers, examples(numbers)
+
+
 def earlier(codes: np.ndarray, offsets: np.ndarray, most: int, pad: int) -> Iterator[np.ndarray]:
     """The codes one place back, then two, up to `most`, with `pad` before each run's start."""
     for _ in range(most):

@@ -25,6 +25,9 @@ Precision = Annotated[
     bool, Param("Also measure how little the net allows beyond what the log shows.", advanced=True)
 ]
 _BUDGET = 10_000_000
+_MOST_CHECKED = 6_000_000
+"""Events, counting each variant once."""
+_MOST_SKELETON_CELLS = 150_000_000
 
 
 def _mining_limit(log: "EventLog", values: Mapping[str, Any]) -> Limit | None:
@@ -66,7 +69,11 @@ def discover(
     return discover_net(log, method, noise, dependency)
 
 
-@action("Align with a net", group="Conformance", result_name="Alignment of {0}")
+def _net_limit(log: "EventLog", values: Mapping[str, Any]) -> Limit | None:
+    return Limit(_MOST_CHECKED) if len(log.variants.activity) > _MOST_CHECKED else None
+
+
+@action("Align with a net", group="Conformance", result_name="Alignment of {0}", limit=_net_limit)
 def align(
     log: "EventLog", net: "PetriNet", *, budget: Budget = _BUDGET, precision: Precision = True
 ) -> "Alignments":
@@ -76,7 +83,12 @@ def align(
     return checks.align(log, net, budget, precision=precision)
 
 
-@action("Replay tokens on a net", group="Conformance", result_name="Token replay of {0}")
+@action(
+    "Replay tokens on a net",
+    group="Conformance",
+    result_name="Token replay of {0}",
+    limit=_net_limit,
+)
 def token_replay(
     log: "EventLog", net: "PetriNet", *, budget: Budget = _BUDGET, precision: Precision = True
 ) -> "TokenReplay":
@@ -91,7 +103,18 @@ Exceptions = Annotated[
 ]
 
 
-@action("Find rules and exceptions", group="Conformance", result_name="Log skeleton of {0}")
+def _skeleton_limit(log: "EventLog", values: Mapping[str, Any]) -> Limit:
+    """The rules are checked on tables of activities × variants."""
+    cells = max(len(log.activities) * len(log.variants), 1)
+    return Limit(log.n_events * _MOST_SKELETON_CELLS // cells)
+
+
+@action(
+    "Find rules and exceptions",
+    group="Conformance",
+    result_name="Log skeleton of {0}",
+    limit=_skeleton_limit,
+)
 def log_skeleton(log: "EventLog", *, noise: Exceptions = 0.02) -> "SkeletonCheck":
     """Find the log skeleton (the rules that nearly all cases obey) and the cases that break it."""
     from caseway.conformance.skeleton import check_skeleton
@@ -99,7 +122,12 @@ def log_skeleton(log: "EventLog", *, noise: Exceptions = 0.02) -> "SkeletonCheck
     return check_skeleton(log, log, noise)
 
 
-@action("Check by another log's rules", group="Conformance", result_name="{0} by the rules of {1}")
+@action(
+    "Check by another log's rules",
+    group="Conformance",
+    result_name="{0} by the rules of {1}",
+    limit=_skeleton_limit,
+)
 def check_skeleton(
     log: "EventLog", reference: "EventLog", *, noise: Exceptions = 0.0
 ) -> "SkeletonCheck":

@@ -1,8 +1,9 @@
 """Encoding, clustering and screening cases, and comparing the encoders."""
 
+from collections.abc import Mapping
 from typing import TYPE_CHECKING, Annotated, Any, Literal
 
-from caseway.actions import DeviceChoice, Param, Seed, action
+from caseway.actions import DeviceChoice, Limit, Param, Seed, action
 from caseway.embedding.traces import METHODS, encoder
 from caseway.errors import CasewayError
 from caseway.model.glossary import ENCODERS
@@ -39,6 +40,18 @@ def _attributes(log: Any) -> list[str]:
     return [*log.case_attributes, *log.attributes]
 
 
+def _encoding_limit(log: "EventLog", values: Mapping[str, Any]) -> Limit:
+    from caseway.embedding.traces.sizes import most_encoded
+
+    return Limit(most_encoded(log, values["method"], values.get("dimension")))
+
+
+def _benchmark_limit(log: "EventLog", values: Mapping[str, Any]) -> Limit:
+    from caseway.embedding.traces.sizes import most_benchmarked
+
+    return Limit(most_benchmarked(log, values["method"] or METHODS, values["splits"]))
+
+
 @action("Find anomalies", group=GROUP, result_name="Anomalies in {0}")
 def find_anomalies(log: "EventLog", *, seed: Seed = 0) -> "Anomalies":
     """Rank the cases by how far they stray from the log's habits, and say why. Needs no labels."""
@@ -47,7 +60,7 @@ def find_anomalies(log: "EventLog", *, seed: Seed = 0) -> "Anomalies":
     return find(log, seed)
 
 
-@action("Cluster cases", group=GROUP, result_name="Clusters of {0}")
+@action("Cluster cases", group=GROUP, result_name="Clusters of {0}", limit=_encoding_limit)
 def cluster_cases(
     log: "EventLog",
     *,
@@ -81,7 +94,9 @@ def cluster_cases(
     )
 
 
-@action("Find similar cases", group=GROUP, result_name="Similar cases in {0}")
+@action(
+    "Find similar cases", group=GROUP, result_name="Similar cases in {0}", limit=_encoding_limit
+)
 def similar_cases(
     log: "EventLog",
     *,
@@ -92,18 +107,26 @@ def similar_cases(
     device: DeviceChoice = "auto",
 ) -> "Ranking":
     """List the cases most like a given one, by the cosine of their vectors."""
+    from caseway.model.embedding import Embedding
     from caseway.model.embedding_results import Ranking
 
     if (case := log.case_ids.index(like).as_py()) < 0:
         raise CasewayError(f"The log has no case “{like}”.")
-    embedding = encode_traces(log, method=method, seed=seed, device=device)
+    vectors = encoder(method, seed=seed, device=device).fit_transform(log)
+    embedding = Embedding(names=log.case_ids, vectors=vectors, method=method)
     found, similarities = embedding.nearest(embedding.vectors[case], count, case)
     return Ranking(
         query=like, names=tuple(log.case_ids.take(found).to_pylist()), similarities=similarities
     )
 
 
-@action("Encode traces", group=GROUP, result_name="Vectors of {0}", lists="method")
+@action(
+    "Encode traces",
+    group=GROUP,
+    result_name="Vectors of {0}",
+    lists="method",
+    limit=_encoding_limit,
+)
 def encode_traces(
     log: "EventLog",
     *,
@@ -157,7 +180,7 @@ def inject_anomalies(
     return inject(log, share, kind or KINDS, seed)
 
 
-@action("Benchmark encoders", group=GROUP, result_name="Encoders on {0}")
+@action("Benchmark encoders", group=GROUP, result_name="Encoders on {0}", limit=_benchmark_limit)
 def benchmark_encoders(
     log: "EventLog",
     *,

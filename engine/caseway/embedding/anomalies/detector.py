@@ -15,7 +15,7 @@ from caseway.embedding.anomalies.reasons import reasons_of
 from caseway.embedding.answers import without_answers
 from caseway.errors import CasewayError
 from caseway.generation.anomalies import KINDS, inject, strangers
-from caseway.model import columns
+from caseway.model import columns, sequences
 from caseway.model.event_log import EventLog
 from caseway.model.traces import Anomalies
 
@@ -97,8 +97,9 @@ class Judge:
             self._learn(real, decoys, 1 - trust + trust * lift, rng)
 
     def log_odds(self, rows: np.ndarray) -> np.ndarray:
+        same, firsts = sequences.numbered_rows(_coarse(rows))
         with threadpool_limits(1, "openmp"):
-            return self._model.decision_function(_described(rows))
+            return self._model.decision_function(_described(rows[firsts]))[same]
 
     def _learn(
         self, real: np.ndarray, decoys: np.ndarray, weights: np.ndarray, rng: np.random.Generator

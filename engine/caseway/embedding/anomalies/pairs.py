@@ -1,6 +1,6 @@
 """What each activity says about every other in its case, however far apart they are."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 
 import numpy as np
 
@@ -16,9 +16,10 @@ count: b is absent, rarer than a, as frequent, or more frequent. For b = a: once
 before, after: given both, whether some b precedes the first a, or follows the last.
 between: how many b's (0, 1, more) lie between one a and the next.
 """
+_OUTCOMES = (4, 2, 2, 3)
 SILENT = 4
 """The outcome where a relation does not apply."""
-_EVENTS_AT_ONCE = 1 << 16
+_EVENTS_AT_ONCE = 1 << 17
 _LEAST_MIXED = 0.05
 
 
@@ -30,7 +31,7 @@ class Pairs:
         self.times = np.zeros((len(RELATIONS), size, size, SILENT + 1))
         for relation, a, owner, _, outcomes in _observations(variants, size):
             weight = variants.counts[owner].astype(np.float32)
-            for outcome in range(SILENT):
+            for outcome in range(_OUTCOMES[relation]):
                 self.times[relation, a, :, outcome] += weight @ (outcomes == outcome)
 
     def unordered(self) -> np.ndarray:
@@ -72,30 +73,41 @@ def _observations(variants: Variants, size: int) -> Iterator[_Observed]:
         progress.checkpoint()
         offsets = variants.offsets[part[0] : part[-1] + 2]
         codes, offsets = variants.activity[offsets[0] : offsets[-1]], offsets - offsets[0]
-        # Row r counts the events before r, so a difference of two rows counts those between.
-        so_far = np.zeros((len(codes) + 1, size + 1), np.int32)
-        so_far[np.arange(1, len(so_far)), np.minimum(codes, size)] = 1
-        so_far = np.cumsum(so_far, 0, out=so_far)[:, :size]
+        counts = _counter(np.minimum(codes, size), size, np.diff(offsets).max())
         owners, (by_code, starts) = segments.owners(offsets), sequences.grouped(codes)
         for a in np.flatnonzero(np.diff(starts)[:size]).tolist():
             events = by_code[starts[a] : starts[a + 1]]
-            for relation, at, outcomes in _around(a, events, owners[events], offsets, so_far):
+            for relation, at, outcomes in _around(a, events, owners[events], offsets, counts):
                 if len(at):
                     yield relation, a, part[owners[at]], at - offsets[owners[at]], outcomes
 
 
+_Counter = Callable[[np.ndarray, np.ndarray], np.ndarray]
+"""How often each activity occurs from each of some places up to, but without, others."""
+
+
+def _counter(codes: np.ndarray, size: int, longest: int) -> _Counter:
+    # Several counts share a 64-bit word. Carries between them cancel in a difference.
+    narrow = np.min_scalar_type(longest)
+    so_far = np.zeros((len(codes) + 1, size + 8 - size % 8), narrow)
+    so_far[np.arange(1, len(so_far)), codes] = 1
+    words = so_far.view(np.uint64).cumsum(0)
+    return lambda low, high: (words.take(high, 0) - words.take(low, 0)).view(narrow)[:, :size]
+
+
 def _around(
-    a: int, events: np.ndarray, owner: np.ndarray, offsets: np.ndarray, so_far: np.ndarray
+    a: int, events: np.ndarray, owner: np.ndarray, offsets: np.ndarray, counts: _Counter
 ) -> Iterator[tuple[int, np.ndarray, np.ndarray]]:
     is_first = np.diff(owner, prepend=-1) > 0
     first, last, again = events[is_first], events[np.roll(is_first, -1)], np.flatnonzero(~is_first)
-    opening, closing = so_far[offsets[owner[is_first]]], so_far[offsets[owner[is_first] + 1]]
-    count = closing - opening
+    opening, closing = offsets[owner[is_first]], offsets[owner[is_first] + 1]
+    count = counts(opening, closing)
     mine, present = count[:, [a]], count > 0
-    compared = present.astype(np.int8) + (count >= mine) + (count > mine)
+    compared = present.view(np.int8) + (count >= mine) + (count > mine)
     compared[:, a] = np.minimum(mine[:, 0] - 1, 2)
     yield 0, last, compared
-    yield 1, first, np.where(present, so_far[first] > opening, np.int8(SILENT))
-    yield 2, last, np.where(present, closing > so_far[last + 1], np.int8(SILENT))
-    between = so_far[events[again]] - so_far[events[again - 1] + 1]
-    yield 3, events[again], np.minimum(between, 2).astype(np.int8)
+    silence = ~present * np.int8(SILENT)
+    yield 1, first, silence + (counts(opening, first) > 0)
+    yield 2, last, silence + (counts(last + 1, closing) > 0)
+    between = counts(events[again - 1] + 1, events[again])
+    yield 3, events[again], (between > 0).view(np.int8) + (between > 1)

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from caseway.model import segments
+from caseway.model import segments, sequences
 
 _PRIOR = 0.5
 
@@ -38,9 +38,11 @@ class Tally:
     """Counts of outcomes in contexts. Both are codes of 0 or more."""
 
     def __init__(self, context: np.ndarray, outcome: np.ndarray, weight: np.ndarray | None) -> None:
-        keys, which = np.unique(_packed(context, outcome), return_inverse=True)
+        which, keys = sequences.numbered(_packed(context, outcome))
+        order = np.argsort(keys)
+        keys = keys[order]
         self._keys = np.append(keys, np.iinfo(np.int64).max)
-        self._times = np.append(np.bincount(which, weight), 0)
+        self._times = np.append(np.bincount(which, weight)[order], 0)
         contexts, which = np.unique(keys >> 24, return_inverse=True)
         self._contexts = np.append(contexts, np.iinfo(np.int64).max)
         self._totals = np.append(np.bincount(which, self._times[:-1]), 0)
@@ -50,12 +52,13 @@ class Tally:
     def worst(
         self, context: np.ndarray, outcome: np.ndarray, offsets: np.ndarray, own: int
     ) -> Finding:
-        times = self._times[_found(self._keys, _packed(context, outcome))]
-        group = _found(self._contexts, context)
+        which, keys = sequences.numbered(_packed(context, outcome))
+        times, group = self._times[_found(self._keys, keys)], _found(self._contexts, keys >> 24)
         surprise = surprise_of(times, self._typical[group], own)
-        at = segments.first_largest(surprise, offsets)
-        share = times[at] / np.maximum(self._totals[group[at]], 1)
-        return Finding(surprise[at], at - offsets[:-1], context[at], outcome[at], share)
+        share = times / np.maximum(self._totals[group], 1)
+        at = segments.first_largest(surprise[which], offsets)
+        worst = which[at]
+        return Finding(surprise[worst], at - offsets[:-1], context[at], outcome[at], share[worst])
 
 
 def _packed(context: np.ndarray, outcome: np.ndarray) -> np.ndarray:

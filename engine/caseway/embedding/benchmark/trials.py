@@ -6,12 +6,11 @@ from collections.abc import Callable, Sequence
 from functools import partial
 
 import numpy as np
-from sklearn.ensemble import RandomForestClassifier
 from sklearn.metrics import f1_score
 
 from caseway import progress
 from caseway.embedding.answers import without_answers
-from caseway.embedding.benchmark import labels, measures
+from caseway.embedding.benchmark import forest, labels, measures
 from caseway.embedding.traces import encoder
 from caseway.embedding.traces.base import TraceEncoder
 from caseway.errors import CasewayError
@@ -87,8 +86,7 @@ def f1_scores(
     vectors: np.ndarray, classes: np.ndarray, train: np.ndarray, seed: int
 ) -> tuple[float, float]:
     """A random forest's F1 on the other cases: of the anomalous class, and weighted over both."""
-    forest = RandomForestClassifier(random_state=seed).fit(vectors[train], classes[train])
-    pair = classes[~train], forest.predict(vectors[~train])
+    pair = classes[~train], forest.votes(vectors, classes, train, seed) > 0.5
     return f1_score(*pair, zero_division=0), f1_score(*pair, average="weighted", zero_division=0)
 
 

@@ -16,7 +16,6 @@ from caseway.model.event_log import EventLog
 from caseway.model.variants import Variants
 
 Traces = EventLog | Iterable[Sequence[str]]
-MOST_CELLS = 400_000_000
 
 
 class TraceEncoder(TransformerMixin, BaseEstimator):
@@ -68,11 +67,6 @@ class SequenceEncoder(TraceEncoder):
 
 
 def by_case(vectors: Any, variants: Variants) -> np.ndarray:
-    if len(variants.of_case) * vectors.shape[1] > MOST_CELLS:
-        raise CasewayError(
-            f"{len(variants.of_case):,} cases of {vectors.shape[1]:,} dimensions pass the limit of "
-            f"{MOST_CELLS:,} numbers. Choose a method with fewer dimensions, or filter the log."
-        )
     rows = vectors.astype(np.float32)
     return (rows if isinstance(rows, np.ndarray) else rows.toarray())[variants.of_case]
 

@@ -50,10 +50,12 @@ class _OnNet(TraceEncoder):
         with progress.stage(0, 0.5):
             self.net_ = self.net or discover_net(usual, "inductive", self.noise, 0)
 
-    def _checked(self, check: Callable[..., Any], log: EventLog) -> Any:
+    def _checked(self, check: Callable[..., Any], log: EventLog, **at_first: bool) -> Any:
         """A search reserves memory for its whole budget, so a small one is tried first."""
         try:
-            return check(log, self.net_, min(_FIRST_BUDGET, self.budget), precision=False)
+            return check(
+                log, self.net_, min(_FIRST_BUDGET, self.budget), precision=False, **at_first
+            )
         except CasewayError:
             return check(log, self.net_, self.budget, precision=False)
 
@@ -73,7 +75,7 @@ class Alignment(_OnNet):
     """The cost; the search's visited states, queued states and traversed arcs; the fitness."""
 
     def _encode(self, log: EventLog) -> np.ndarray:
-        found = self._checked(checks.align, log)
+        found = self._checked(checks.align, log, exact=True)
         cost = np.bincount(found.found[:, 0], found.found[:, 2], len(log.variants))
         return by_case(np.column_stack([cost, found.effort, found.variant_fitness]), log.variants)
 

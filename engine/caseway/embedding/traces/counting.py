@@ -8,6 +8,7 @@ from sklearn.feature_extraction import FeatureHasher
 from sklearn.feature_extraction.text import TfidfTransformer
 
 from caseway.embedding.traces.base import SequenceEncoder, TraceEncoder, by_case
+from caseway.embedding.traces.sizes import MOST_COLUMNS
 from caseway.model import segments, sequences
 from caseway.model.event_log import EventLog
 from caseway.model.variants import Variants
@@ -90,7 +91,7 @@ class NGrams(_Vocabulary):
     """How often the case has each run of `n` activities."""
 
     n: int = 2
-    most_columns: int = 1000
+    most_columns: int = MOST_COLUMNS
 
     def _tokens(self, variants: Variants) -> tuple[np.ndarray, np.ndarray]:
         keys, whole = sequences.scrambled(variants.activity), variants.activity >= 0
@@ -103,7 +104,7 @@ class NGrams(_Vocabulary):
 class PositionProfile(_Vocabulary):
     """The log's activity × position frequencies, in the cells that the case visits."""
 
-    most_columns: int = 1000
+    most_columns: int = MOST_COLUMNS
 
     def _tokens(self, variants: Variants) -> tuple[np.ndarray, np.ndarray]:
         cell = variants.activity.astype(np.int64) << 32 | segments.positions(variants.offsets)

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 import pyarrow as pa
 
+from caseway import progress
 from caseway.embedding.anomalies.detector import Judge
 from caseway.embedding.anomalies.habits import (
     MOST_COLUMNS,
@@ -18,13 +19,14 @@ from caseway.embedding.anomalies.habits import (
 )
 from caseway.embedding.traces.base import TraceEncoder
 from caseway.embedding.traces.counting import bags
+from caseway.evaluation.sampling import sample_cases
 from caseway.model import columns, segments, sequences
 from caseway.model.event_log import EventLog
 from caseway.model.times import DAY, SECOND, WEEK
 
 _MOST_ACTIVITIES = 24
 _MOST_LEVELS = 6
-_DECOYS = 1600
+_DECOYS, _MOST_MEASURED = 1600, 20_000
 _LEAST_SPREAD = 0.25
 Features = Iterator[tuple[str, np.ndarray]]
 
@@ -37,7 +39,8 @@ class MultiPerspective(TraceEncoder):
 
     def _learn(self, log: EventLog) -> None:
         self.habits_, self.fingerprints_ = Habits(log), np.unique(_fingerprints(log))
-        found = self._surprises(log)
+        some = sample_cases(log, _MOST_MEASURED, self.seed)
+        found = self._surprises(some)
         self.judge_ = Judge(log, self.habits_, found, self.seed, _DECOYS)
         counts = bags(log.variants, log.variants.activity, len(log.activities))
         present = log.variants.counts @ (counts > 0) / log.n_cases
@@ -54,15 +57,16 @@ class MultiPerspective(TraceEncoder):
             (values := Values.of(n, c), _most_frequent(values.codes(c, log.n_cases)))
             for n, c in kept
         ]
-        self.names_, features = zip(*self._features(log, found), strict=True)
+        self.names_, features = zip(*self._features(some, found), strict=True)
         self.centre_ = np.array([feature.mean() for feature in features])
         self.spread_ = np.maximum([feature.std() for feature in features], _LEAST_SPREAD)
 
     def _encode(self, log: EventLog) -> np.ndarray:
-        features = np.column_stack(
-            [feature for _, feature in self._features(log, self._surprises(log))]
-        )
-        return (features - self.centre_) / self.spread_
+        vectors = np.empty((len(self.names_), log.n_cases), np.float32)
+        for place, (_, feature) in enumerate(self._features(log, self._surprises(log))):
+            progress.checkpoint()
+            vectors[place] = (feature - self.centre_[place]) / self.spread_[place]
+        return np.ascontiguousarray(vectors.T)
 
     def get_feature_names_out(self, input_features: object = None) -> np.ndarray:
         return np.array(self.names_, object)

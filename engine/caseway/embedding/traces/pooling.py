@@ -5,12 +5,14 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from caseway import progress
 from caseway.embedding.traces.base import SequenceEncoder
 from caseway.errors import CasewayError
 from caseway.model import segments, sequences
 from caseway.model.variants import Variants
 
 MOST_ACTIVITIES = 2000
+_COLUMNS_AT_ONCE = 16
 EDGES: dict[str, Callable[[np.ndarray, np.ndarray], np.ndarray]] = {
     "edge-average": lambda u, v: (u + v) / 2,
     "edge-hadamard": np.multiply,
@@ -45,11 +47,16 @@ class ActivityEncoder(SequenceEncoder):
 
     def _encode_variants(self, variants: Variants) -> np.ndarray:
         table = np.pad(self.vectors_.astype(np.float32), ((0, 1), (0, 0)))
+        parts = np.array_split(table, -(-self.dimension // _COLUMNS_AT_ONCE), axis=1)
+        return np.hstack([self._pooled(part, variants) for part in parts])
+
+    def _pooled(self, table: np.ndarray, variants: Variants) -> np.ndarray:
+        progress.checkpoint()
         rows, lengths = table[variants.activity], np.diff(variants.offsets)
         if self.over != "nodes":
             steps = np.flatnonzero(segments.positions(variants.offsets))
             rows, lengths = EDGES[self.over](rows[steps - 1], rows[steps]), lengths - 1
-        pooled, filled = np.zeros((len(variants), self.dimension)), lengths > 0
+        pooled, filled = np.zeros((len(variants), table.shape[1])), lengths > 0
         pool = np.add if self.aggregation == "mean" else np.maximum
         pooled[filled] = pool.reduceat(rows, segments.offsets_of(lengths)[:-1][filled])
         return pooled / np.maximum(lengths, 1)[:, None] if self.aggregation == "mean" else pooled
