@@ -6,11 +6,12 @@ from collections import defaultdict
 
 import numpy as np
 import pytest
+from lxml import etree
 from tests.small_logs import MONDAY, content_of, traces_of
 
 import caseway
 from caseway import CasewayError
-from caseway.formats import xml_markup
+from caseway.formats import xml, xml_markup
 from caseway.formats.logs.pairing import pair
 from caseway.model.times import HOUR, NO_TIME
 
@@ -91,6 +92,29 @@ def test_legal_forms_give_the_same_log(xes, name, monkeypatch):
     for size in (64, 77, 101):
         monkeypatch.setattr(xml_markup, "BLOCK", size)
         assert content_of(xes(FORMS[name])) == expected
+
+
+def test_sparing_libxml2_the_repeats_changes_no_verdict_and_no_line(xes, monkeypatch):
+    monkeypatch.setattr(xml_markup, "BLOCK", 700)
+    choices, repeat = random.Random(0), '<string key="concept:name" value="a"/>'
+    clean = document(*[[event("a", 1, resource="r")] * 3] * 3)
+    spoilt = [clean.rstrip() + repeat, clean + repeat + repeat]
+    for _ in range(150):
+        place = choices.randrange(6, len(clean))
+        slip = choices.choice(["", "<", "&", '"', "/", "]]>", "\0", "<!--", repeat])
+        spoilt.append(clean[:place] + slip + clean[place + choices.randrange(2) :])
+    for content in spoilt:
+        try:
+            etree.fromstring(content.encode())
+        except etree.XMLSyntaxError:
+            checker = xml.syntax_checker()
+            with pytest.raises(etree.XMLSyntaxError) as whole:
+                checker.feed(content.encode())
+                checker.close()
+            with pytest.raises(CasewayError, match=f"line {whole.value.position[0]}, column"):
+                xes(content, skip_bad_rows=True)
+        else:
+            assert xes(content, skip_bad_rows=True).n_events
 
 
 def test_a_file_cut_anywhere_is_refused(xes):

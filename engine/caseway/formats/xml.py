@@ -67,6 +67,20 @@ def located_errors(source: Source) -> Iterator[None]:
         raise _explained(source, error) from None
 
 
+@contextmanager
+def relocated_errors(source: Source) -> Iterator[None]:
+    """For parsers that see only parts of a file. On a fault it is read whole, to find the line."""
+    with located_errors(source):
+        try:
+            yield
+        except etree.XMLSyntaxError:
+            checker = syntax_checker()
+            for block, _ in streams.blocks(source):
+                checker.feed(block)
+            checker.close()
+            raise
+
+
 def _explained(source: Source, error: Any) -> CasewayError:
     beginning = streams.head(source)
     refuse_web_page(source.name, beginning)

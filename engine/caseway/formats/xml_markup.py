@@ -1,14 +1,12 @@
 """An XML stream as bytes to scan, while libxml2 checks the same bytes on another core.
 
 In well-formed XML, outside comments and the like, every '<' starts a tag. Nothing here judges
-well-formedness: no result stands unless libxml2 accepts the whole file.
+well-formedness: no result stands unless libxml2 accepts the file.
 """
 
 import codecs
 import re
-from collections import deque
 from collections.abc import Callable, Generator, Iterator
-from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import contextmanager
 from itertools import chain
 
@@ -16,16 +14,15 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from caseway import progress
 from caseway.errors import CasewayError
 from caseway.formats import streams, xml
 from caseway.formats.streams import Source
 from caseway.formats.tables import buffers
+from caseway.formats.xml_syntax import SyntaxCheck
 from caseway.model import columns
 
 BLOCK = 2**22
 MAX_ELEMENT_BYTES = 2**26
-_BLOCKS_AHEAD = 24
 
 TAG = re.compile(
     r"<(?P<closing>/?)(?:[^\s/>:]+:)?(?P<name>[^\s/>]*)"
@@ -46,31 +43,34 @@ _PROLOG = re.compile(
 class Markup:
     """A file's markup as UTF-8, without its comments, instructions and CDATA sections."""
 
+    finds_repeats = False
+    """Whether the reader itself hands each block to the check, saying what need not be shown."""
+
     def __init__(self, source: Source) -> None:
         self.source = source
         self._doctype = b""
-        self._checker = xml.syntax_checker()
-        self._checks: deque[Future[None]] = deque()
-        self._thread = ThreadPoolExecutor(1)
-        self._stream = self._fed()
+        self._syntax = SyntaxCheck()
+        self._stream = self._read()
 
     @contextmanager
     def checked(self) -> Iterator[None]:
         """On leaving, the whole file has been found well-formed, or its fault is raised."""
         try:
-            with xml.located_errors(self.source):
+            with xml.relocated_errors(self.source):
                 try:
                     yield
                 except Exception as error:
                     # Bad syntax explains any other failure, so it is looked for and comes first.
+                    self._syntax.take_whole()
                     if not isinstance(error, CasewayError):
-                        deque(self._stream, maxlen=0)
-                    self._await_checks(0)
+                        for _ in self._stream:
+                            self._syntax.take_whole()
+                    self._syntax.wait()
                     raise
-                self._await_checks(0)
+                self._syntax.wait()
         finally:
             self._stream.close()
-            self._thread.shutdown(cancel_futures=True)
+            self._syntax.close()
 
     def blocks(self) -> Iterator[tuple[bytes, float]]:
         """Markup in blocks that may end anywhere, each with the share of the file read."""
@@ -117,18 +117,16 @@ class Markup:
             done += len(block)
         return lines
 
-    def _fed(self) -> Generator[tuple[bytes, float], None, None]:
-        for block, share in streams.blocks(self.source, BLOCK):
-            self._checks.append(self._thread.submit(self._checker.feed, block))
-            self._await_checks(_BLOCKS_AHEAD)
+    def _read(self) -> Generator[tuple[bytes, float], None, None]:
+        is_left = self.finds_repeats
+        for number, (block, share) in enumerate(streams.blocks(self.source, BLOCK)):
+            if not number and _encoding(self.source.name, block) != "utf-8":
+                is_left = False
+            self._syntax.unchecked += block
+            if not is_left:
+                self._syntax.take_whole()
             yield block, share
-        self._checks.append(self._thread.submit(self._checker.close))
-
-    def _await_checks(self, may_remain: int) -> None:
-        while self._checks and (len(self._checks) > may_remain or self._checks[0].done()):
-            progress.checkpoint()
-            self._checks[0].result()
-            self._checks.popleft()
+        self._syntax.finish()
 
     def _without_prolog(self, block: bytes) -> bytes:
         prolog = _PROLOG.match(block)
@@ -146,16 +144,13 @@ def _as_utf8(name: str, blocks: Iterator[tuple[bytes, float]]) -> Iterator[tuple
     first = next(blocks, None)
     if first is None:
         return
-    try:
-        encoding = _encoding(first[0])
-    except LookupError as error:
-        raise CasewayError(f"{name} declares an {error}. Save it as UTF-8.") from None
+    encoding = _encoding(name, first[0])
     decoder = codecs.getincrementaldecoder(encoding)("replace")
     for block, share in chain([first], blocks):
         yield block if encoding == "utf-8" else decoder.decode(block).encode(), share
 
 
-def _encoding(beginning: bytes) -> str:
+def _encoding(name: str, beginning: bytes) -> str:
     """As appendix F of the XML specification determines it."""
     for mark, encoding in (
         (codecs.BOM_UTF32_LE, "utf-32"),
@@ -168,7 +163,10 @@ def _encoding(beginning: bytes) -> str:
         if beginning.startswith(mark):
             return encoding
     declared = re.match(rb"""<\?xml[^>]*encoding\s*=\s*["']([\w.-]+)""", beginning)
-    return codecs.lookup(declared[1].decode()).name if declared else "utf-8"
+    try:
+        return codecs.lookup(declared[1].decode()).name if declared else "utf-8"
+    except LookupError as error:
+        raise CasewayError(f"{name} declares an {error}. Save it as UTF-8.") from None
 
 
 def _without_asides(block: bytes, stand_in: Callable[[bytes], bytes]) -> tuple[bytes, bytes]:

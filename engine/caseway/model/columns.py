@@ -12,6 +12,8 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from caseway.model import segments
+
 TIMESTAMP = pa.timestamp("us", tz="UTC")
 MISSING = -1
 """The code of an absent name."""
@@ -45,7 +47,8 @@ def attribute_column(values: pa.Array | pa.ChunkedArray) -> pa.Array:
         return column.cast(pa.int64())
     if pa.types.is_floating(kind) or pa.types.is_decimal(kind):
         column = column.cast(pa.float64())
-        return pc.if_else(pc.is_nan(column), None, column)
+        is_nan = pc.is_nan(column)
+        return pc.if_else(is_nan, None, column) if is_nan.true_count else column
     if pa.types.is_timestamp(kind) or pa.types.is_date(kind):
         return column.cast(TIMESTAMP, safe=False)
     return column.cast(pa.string()).dictionary_encode()
@@ -57,7 +60,7 @@ def text_column(codes: np.ndarray, names: Sequence[str] | pa.Array) -> pa.Array:
     used = _used(codes, len(dictionary))
     if len(used) < len(dictionary):
         codes, dictionary = _recoded(codes, used, len(dictionary)), dictionary.take(used)
-    indices = pa.array(codes.astype(np.int32, copy=False), mask=codes < 0)
+    indices = _or_null(codes.astype(np.int32, copy=False))
     return pa.DictionaryArray.from_arrays(indices, dictionary, safe=False)
 
 
@@ -69,9 +72,17 @@ def encode(column: pa.Array | pa.ChunkedArray) -> tuple[np.ndarray, pa.Array]:
     return _indices(encoded), encoded.dictionary
 
 
+def comparable(column: pa.Array) -> np.ndarray:
+    """Numbers that are equal where the values of an attribute are. Null gives any number."""
+    if is_text(column):
+        return _indices(column)
+    numbers = column if is_number(column) else column.cast(pa.int64())
+    return (numbers.fill_null(0) if numbers.null_count else numbers).to_numpy()
+
+
 def take(column: pa.Array, rows: np.ndarray) -> pa.Array:
     """The given rows of an attribute column. Row -1 gives null."""
-    taken = column.take(pa.array(rows, mask=rows < 0))
+    taken = column.take(_or_null(rows))
     return text_column(_indices(taken), taken.dictionary) if is_text(taken) else taken
 
 
@@ -126,15 +137,22 @@ def translate(codes: np.ndarray, names: Sequence[str], into: Sequence[str]) -> n
 
 
 def _indices(column: pa.Array) -> np.ndarray:
-    return column.indices.cast(pa.int32()).fill_null(MISSING).to_numpy()
+    indices = column.indices.cast(pa.int32())
+    return (indices.fill_null(MISSING) if indices.null_count else indices).to_numpy()
+
+
+def _or_null(places: np.ndarray) -> pa.Array:
+    return pa.array(places, mask=places < 0 if places.min(initial=0) < 0 else None)
 
 
 def _used(codes: np.ndarray, size: int) -> np.ndarray:
     seen = np.zeros(size + 1, bool)
     # Every name of a short list usually turns up early, which saves reading the rest.
     seen[codes[:_GLANCE]] = True
-    if not seen[:size].all():
-        seen[codes[_GLANCE:]] = True
+    for rows in segments.blocks(len(codes)):
+        if seen[:size].all():
+            break
+        seen[codes[rows].astype(np.intp)] = True
     return np.flatnonzero(seen[:size])
 
 

@@ -10,7 +10,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from caseway.model import columns, outliers, segments
+from caseway.model import columns, outliers, segments, sequences
 from caseway.model.accounting import Accounting
 from caseway.model.artifact import Artifact
 from caseway.model.times import NO_TIME, to_datetime, to_local
@@ -91,10 +91,8 @@ class EventLog(Artifact):
         end_offset = np.zeros(size, np.int16) if end_offset is None else end_offset
         start = end if start is None else start
         start_offset = end_offset if start_offset is None else start_offset
-        no_start, no_end = start == NO_TIME, end == NO_TIME
-        start, end = np.where(no_start, end, start), np.where(no_end, start, end)
-        start_offset = np.where(no_start, end_offset, start_offset).astype(np.int16)
-        end_offset = np.where(no_end, start_offset, end_offset).astype(np.int16)
+        start, start_offset = _or_else(start, start_offset, end, end_offset)
+        end, end_offset = _or_else(end, end_offset, start, start_offset)
         if resource is None:
             resource = np.full(size, columns.MISSING, np.int32)
         if lifecycle is None:
@@ -107,18 +105,19 @@ class EventLog(Artifact):
         offsets = segments.offsets_of(lengths[kept])
         order = _event_order(case, start, end, offsets)
         ids = case_ids if isinstance(case_ids, pa.Array) else pa.array(case_ids, pa.string())
+        ordered_end = _arranged(end, order)
         return cls(
             ids.cast(pa.string()).take(kept),
             offsets,
-            *columns.tidy_codes(activity[order], activities),
-            *columns.tidy_codes(resource[order], resources),
-            *columns.tidy_codes(lifecycle[order], lifecycles),
-            start[order],
-            end[order],
-            start_offset[order],
-            end_offset[order],
-            _taken(_normalised(attributes), order),
-            _taken(_normalised(case_attributes), kept),
+            *columns.tidy_codes(_arranged(activity, order), activities),
+            *columns.tidy_codes(_arranged(resource, order), resources),
+            *columns.tidy_codes(_arranged(lifecycle, order), lifecycles),
+            ordered_end if np.array_equal(start, end) else _arranged(start, order),
+            ordered_end,
+            _arranged(start_offset, order).astype(np.int16, copy=False),
+            _arranged(end_offset, order).astype(np.int16, copy=False),
+            _arranged_table(attributes, order),
+            _arranged_table(case_attributes, kept),
         )
 
     @property
@@ -267,20 +266,41 @@ def _frozen(array: np.ndarray) -> np.ndarray:
     return array
 
 
+def _or_else(
+    times: np.ndarray, offsets: np.ndarray, other_times: np.ndarray, other_offsets: np.ndarray
+) -> tuple[np.ndarray, np.ndarray]:
+    missing = times == NO_TIME
+    if not missing.any():
+        return times, offsets
+    return np.where(missing, other_times, times), np.where(missing, other_offsets, offsets)
+
+
 def _event_order(
     case: np.ndarray, start: np.ndarray, end: np.ndarray, offsets: np.ndarray
-) -> np.ndarray:
-    order = np.argsort(case, kind="stable")
+) -> np.ndarray | None:
+    """None if the events are in order already, as most files have them."""
+    by_case = None if sequences.ascends(case) else sequences.grouped(case)[0]
+    if by_case is not None:
+        start, end = start.take(by_case), end.take(by_case)
     # An untimed event sorts with the one before it, and so keeps its place.
-    timed = end[order] != NO_TIME
-    first = segments.carry_forward(start[order], timed, offsets)
-    second = segments.carry_forward(end[order], timed, offsets)
-    return order[segments.order_within(offsets, first, second)]
+    timed = end != NO_TIME
+    keys = (segments.carry_forward(times, timed, offsets) for times in (start, end))
+    order = segments.order_within(offsets, *keys)
+    return (
+        by_case if sequences.ascends(order) else order if by_case is None else by_case.take(order)
+    )
 
 
-def _normalised(table: Mapping[str, pa.Array] | None) -> dict[str, pa.Array]:
-    return {name: columns.attribute_column(column) for name, column in (table or {}).items()}
+def _arranged(values: np.ndarray, order: np.ndarray | None) -> np.ndarray:
+    """Always a copy, so that nothing that the caller does later can change the log."""
+    return values.copy() if order is None else values.take(order)
 
 
-def _taken(table: Mapping[str, pa.Array], rows: np.ndarray) -> dict[str, pa.Array]:
-    return {name: columns.take(column, rows) for name, column in table.items()}
+def _arranged_table(
+    table: Mapping[str, pa.Array] | None, order: np.ndarray | None
+) -> dict[str, pa.Array]:
+    def arranged(given: pa.Array) -> pa.Array:
+        column = columns.attribute_column(given)
+        return pa.concat_arrays([column]) if order is None else columns.take(column, order)
+
+    return {name: arranged(column) for name, column in (table or {}).items()}

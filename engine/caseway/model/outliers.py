@@ -28,7 +28,8 @@ def busy_days(*columns: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     days, counts = [np.empty(0, np.int64)], [np.empty(0, np.int64)]
     for times in columns:
         for rows in segments.blocks(len(times)):
-            day = times[rows][times[rows] != NO_TIME] // DAY
+            part = times[rows]
+            day = (part if part.min() > NO_TIME else part[part != NO_TIME]) // DAY
             first = day.min() if len(day) else 0
             count = np.bincount(day - first)
             days.append(np.flatnonzero(count) + first)

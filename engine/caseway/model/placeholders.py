@@ -3,7 +3,8 @@
 import numpy as np
 
 from caseway.model.event_log import EventLog
-from caseway.model.times import DAY, NO_TIME
+from caseway.model.outliers import busy_days
+from caseway.model.times import DAY, to_local
 
 # The zero or the greatest date of Unix, .NET, SQL Server, Windows, Excel, SAP and Oracle.
 _DATES = (
@@ -26,13 +27,15 @@ def placeholder_dates(log: EventLog) -> dict[str, np.ndarray]:
     A date with ordinary events within a month of it is taken for real, as in a simulated log
     that starts in 1970.
     """
-    days = np.stack([log.local_end, *([log.local_start] if log.has_durations else [])]) // DAY
-    suspect = np.isin(days, _DAYS)
-    if not suspect.any():
+    sides = [(log.end, log.end_offset), *[(log.start, log.start_offset)] * log.has_durations]
+    in_utc = busy_days(*(times for times, _ in sides))[0]
+    if not np.isin([in_utc - 1, in_utc, in_utc + 1], _DAYS).any():
         return {}
-    ordinary = days[~suspect & (days != NO_TIME // DAY)]
+    local = [to_local(*side) for side in sides]
+    days = busy_days(*local)[0]
+    suspect = np.isin(days, _DAYS)
     return {
-        str(np.datetime64(day, "D")): (days == day).any(axis=0)
-        for day in np.unique(days[suspect]).tolist()
-        if not (np.abs(ordinary - day) <= _NEAR).any()
+        str(np.datetime64(day, "D")): np.any([times // DAY == day for times in local], axis=0)
+        for day in days[suspect].tolist()
+        if not (np.abs(days[~suspect] - day) <= _NEAR).any()
     }

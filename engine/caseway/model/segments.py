@@ -1,6 +1,7 @@
 """Arrays cut into runs by offsets, as a log's events are cut into cases."""
 
 from collections.abc import Iterator
+from itertools import pairwise
 
 import numpy as np
 
@@ -40,17 +41,33 @@ def rows_of(offsets: np.ndarray, runs: np.ndarray) -> np.ndarray:
     return np.arange(packed[-1]) + np.repeat(offsets[runs] - packed[:-1], lengths)
 
 
+def run_blocks(offsets: np.ndarray) -> Iterator[tuple[slice, slice]]:
+    """As `blocks`, cut between runs: some runs, and their elements."""
+    cuts = np.searchsorted(offsets, np.arange(_BLOCK, offsets[-1], _BLOCK)).tolist()
+    for first, stop in pairwise(dict.fromkeys([0, *cuts, len(offsets) - 1])):
+        progress.checkpoint()
+        yield slice(first, stop), slice(int(offsets[first]), int(offsets[stop]))
+
+
+def offsets_in(offsets: np.ndarray, runs: slice) -> np.ndarray:
+    """The offsets of some runs, counted from the first of them."""
+    return offsets[runs.start : runs.stop + 1] - offsets[runs.start]
+
+
 def order_within(offsets: np.ndarray, *keys: np.ndarray) -> np.ndarray:
     """The stable order that sorts each run by the keys. Runs already in order cost little."""
     order = np.arange(offsets[-1])
-    early = np.zeros(max(0, len(order) - 1), bool)
-    for key in reversed(keys):
-        early = (key[1:] < key[:-1]) | ((key[1:] == key[:-1]) & early)
-    early[offsets[1:-1] - 1] = False
-    if early.any():
-        owner = owners(offsets)
-        rows = rows_of(offsets, np.flatnonzero(np.bincount(owner[1:][early])))
-        order[rows] = rows[np.lexsort((*(key[rows] for key in reversed(keys)), owner[rows]))]
+    for runs, block in run_blocks(offsets):
+        bounds, parts = offsets_in(offsets, runs), [key[block] for key in reversed(keys)]
+        owner = owners(bounds)
+        early = np.zeros(max(0, len(owner) - 1), bool)
+        for key in parts:
+            early = (key[1:] < key[:-1]) | ((key[1:] == key[:-1]) & early)
+        early &= owner[1:] == owner[:-1]
+        if early.any():
+            rows = rows_of(bounds, np.flatnonzero(np.bincount(owner[1:][early])))
+            ranked = np.lexsort((*(key[rows] for key in parts), owner[rows]))
+            order[block][rows] = rows[ranked] + block.start
     return order
 
 

@@ -52,6 +52,10 @@ def examples(numbers: np.ndarray) -> np.ndarray:
     return first
 
 
+def ascends(values: np.ndarray) -> bool:
+    return bool((values[1:] >= values[:-1]).all())
+
+
 def grouped(numbers: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """The places sorted by number, and the offsets at which each number's places start."""
     # Sorting packed pairs is as repeatable as a stable argsort, and several times faster.

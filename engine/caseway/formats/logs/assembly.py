@@ -1,5 +1,6 @@
 """From a file's rows to a log of activity instances, with every row accounted for."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 
 import numpy as np
@@ -12,7 +13,7 @@ from caseway.formats.logs.rejects import Rejects
 from caseway.formats.refusals import quoted
 from caseway.formats.tables import buffers
 from caseway.formats.tables.times import Times, iso_text
-from caseway.model import columns, segments
+from caseway.model import columns, segments, sequences
 from caseway.model.accounting import Accounting
 from caseway.model.event_log import COMPLETE, START_PREFIX, WRITTEN_END, EventLog
 from caseway.model.placeholders import placeholder_dates
@@ -151,18 +152,8 @@ def _instances(rows: Rows, transition: pa.Array) -> tuple[Rows, int]:
         lifecycle = columns.text_column(*columns.tidy_codes(code, names))
         return replace(rows, lifecycle=lifecycle), 0
 
-    activity, activities = columns.encode(rows.activity)
-    group = rows.case.astype(np.int64) * len(activities) + activity
-    partner = pair(
-        group=group,
-        resource=columns.encode(rows.resource)[0],
-        instance=_instance_ids(rows),
-        time=_times_in_place(rows),
-        opens=opens,
-        closes=closes,
-    )
+    partner, folded = _partners(rows, opens, closes, passes & (not rows.is_ours))
     is_paired = partner != UNPAIRED
-    folded = np.zeros(len(code), bool) if rows.is_ours else _folded(group, passes, opens | closes)
     first = np.flatnonzero(~(closes & is_paired) & ~folded)
     last = np.where(is_paired[first], partner[first], first)
     _warn_of_loose_rows(rows, opens & ~is_paired, folded)
@@ -185,31 +176,58 @@ def _instances(rows: Rows, transition: pa.Array) -> tuple[Rows, int]:
         start=rows.end[first],
         end=rows.end[last],
         lifecycle=columns.text_column(*columns.tidy_codes(lifecycle, lifecycles)),
+        transition=None,
+        instance=None,
         attributes=attributes,
     )
     return instances, int(is_paired.sum()) // 2
+
+
+def _partners(
+    rows: Rows, opens: np.ndarray, closes: np.ndarray, passes: np.ndarray
+) -> tuple[np.ndarray, np.ndarray]:
+    """Each row's partner or UNPAIRED, and a mask of the steps that fold into their activity."""
+    activity, activities = columns.encode(rows.activity)
+    resource, instance = columns.encode(rows.resource)[0], _instance_ids(rows)
+    partner, folded = np.empty(len(opens), np.int32), np.empty(len(opens), bool)
+    for part in _by_cases(rows.case):
+        case, time = rows.case[part], rows.end.utc[part]
+        offsets = np.flatnonzero(np.diff(case, prepend=-1, append=-1))
+        group = segments.owners(offsets).astype(np.int64) * len(activities) + activity[part]
+        found = pair(
+            group=group,
+            resource=resource[part],
+            instance=None if instance is None else instance[part],
+            # An untimed row takes the time of the row before it.
+            time=segments.carry_forward(time, time != NO_TIME, offsets),
+            opens=opens[part],
+            closes=closes[part],
+        )
+        partner[part] = np.where(found == UNPAIRED, UNPAIRED, part[found])
+        folded[part] = _folded(group, passes[part], opens[part] | closes[part])
+    return partner, folded
+
+
+def _by_cases(case: np.ndarray) -> Iterator[np.ndarray]:
+    """The rows of some cases at a time, case after case, which bounds the memory of pairing."""
+    order = None if sequences.ascends(case) else sequences.grouped(case)[0]
+    for _, block in segments.run_blocks(segments.offsets_of(np.bincount(case))):
+        if block.stop > block.start:
+            yield np.arange(block.start, block.stop) if order is None else order[block]
 
 
 def _instance_ids(rows: Rows) -> np.ndarray | None:
     if rows.instance is None:
         return None
     ids, distinct = columns.encode(rows.instance)
-    known = ids >= 0
+
+    def has_shared(part: np.ndarray) -> bool:
+        part = part[ids[part] >= 0]
+        keys = np.sort(rows.case[part].astype(np.int64) * len(distinct) + ids[part])
+        return bool((keys[1:] == keys[:-1]).any())
+
     # Ids that no two rows of a case share number the rows, and say nothing of instances.
-    keys = np.sort(rows.case[known].astype(np.int64) * len(distinct) + ids[known], kind="stable")
-    return ids if rows.is_ours or (keys[1:] == keys[:-1]).any() else None
-
-
-def _times_in_place(rows: Rows) -> np.ndarray:
-    """Each row's time, an untimed row taking that of the row before it in its case."""
-    times = rows.end.utc
-    if (times != NO_TIME).all():
-        return times
-    order = np.argsort(rows.case, kind="stable")
-    offsets = np.flatnonzero(np.diff(rows.case[order], prepend=-1, append=-1))
-    placed = np.empty_like(times)
-    placed[order] = segments.carry_forward(times[order], times[order] != NO_TIME, offsets)
-    return placed
+    return ids if rows.is_ours or any(map(has_shared, _by_cases(rows.case))) else None
 
 
 def _folded(group: np.ndarray, passes: np.ndarray, works: np.ndarray) -> np.ndarray:
@@ -225,8 +243,9 @@ def _merged(
     column: pa.Array, first: np.ndarray, last: np.ndarray
 ) -> tuple[pa.Array, pa.Array | None]:
     """An instance's value, which is its end's if there is one, and its start's if that differs."""
-    known = buffers.flags(column.is_valid())
-    value = column.take(np.where(known[last], last, first))
+    value = column.take(
+        np.where(columns.known(column)[last], last, first) if column.null_count else last
+    )
     plain = column.indices if columns.is_text(column) else column
     differs = buffers.flags(pc.not_equal(plain.take(first), plain.take(last)))
     return value, columns.take(column, np.where(differs, first, -1)) if differs.any() else None
@@ -241,9 +260,9 @@ def _unused(name: str, rows: Rows) -> str:
 def _extremes(sides: list[Times]) -> tuple[str | None, str | None]:
     moments = []
     for times in sides:
-        known = np.flatnonzero(times.utc != NO_TIME)
-        if len(known):
-            ends = known[[times.utc[known].argmin(), times.utc[known].argmax()]]
+        if len(times.utc) and times.utc.max() != NO_TIME:
+            # Less one, NO_TIME wraps round to the greatest number.
+            ends = [(times.utc - 1).argmin(), times.utc.argmax()]
             moments += [to_datetime(times.utc[row], times.offset[row]) for row in ends]
     return (min(moments).isoformat(), max(moments).isoformat()) if moments else (None, None)
 

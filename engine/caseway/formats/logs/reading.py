@@ -5,11 +5,12 @@ from pathlib import Path
 from caseway import progress
 from caseway.errors import CasewayError
 from caseway.formats import streams
+from caseway.formats.logs.assembly import assemble
 from caseway.formats.logs.roles import usual_names
-from caseway.formats.logs.table_reading import log_from_table
+from caseway.formats.logs.table_reading import table_rows
 from caseway.formats.options import ImportOptions
 from caseway.formats.streams import Source
-from caseway.formats.tables import DELIMITED, WORKBOOKS, raw, zones
+from caseway.formats.tables import DELIMITED, WORKBOOKS, buffers, raw, zones
 from caseway.formats.tables.raw import RawTable
 from caseway.formats.tables.reading import read_table
 from caseway.model.event_log import EventLog
@@ -22,11 +23,17 @@ def read_log(path: Path, options: ImportOptions) -> EventLog:
     zones.zone_named(options.timezone)
     sources = log_sources(path, options)
     if sources[0].suffix == XES:
-        from caseway.formats.logs.xes_reading import read_xes
+        from caseway.formats.logs.xes_reading import xes_rows
 
-        log = read_xes(sources, options)
+        rows, rejects = xes_rows(sources, options)
     else:
-        log = log_from_table(read_tables(sources, options), options)
+        rows, rejects = table_rows(read_tables(sources, options), options)
+    # The file's text is gone by now, and makes room for the log.
+    buffers.release_memory()
+    progress.report(0.9, f"Ordering the events of {rows.file}")
+    log = assemble(rows, rejects, options.skip_bad_rows)
+    del rows, rejects
+    buffers.release_memory()
     if options.case_table is not None:
         from caseway.formats.logs.case_table import with_case_table
 
@@ -45,10 +52,11 @@ def log_sources(path: Path, options: ImportOptions) -> list[Source]:
 
 
 def read_tables(sources: list[Source], options: ImportOptions) -> RawTable:
-    tables = []
+    tables, share = [], 0.5 / len(sources)
     for number, source in enumerate(sources):
-        progress.report(0.4 * number / len(sources), f"Reading {source.name}")
-        tables.append(read_table(source, options, usual_names))
+        with progress.stage(number * share, (number + 1) * share, f"Reading {source.name}"):
+            tables.append(read_table(source, options, usual_names))
+    buffers.release_memory()
     return raw.stacked(tables)
 
 

@@ -6,7 +6,6 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import lru_cache
 
-import numpy as np
 import pyarrow as pa
 
 from caseway.formats.logs import own_columns
@@ -59,6 +58,7 @@ _NAMES = {
     "lifecycle": ("(event)?lifecycletransition|lifecycle(id)?", "transition|eventtype"),
     "instance": ("conceptinstance|activityinstance(id)?", "instance(id)?"),
 }
+_ANY_NAME = re.compile("|".join(names for ranked in _NAMES.values() for names in ranked))
 _WORDS = {"end": "time", "start": "start time"}
 _SAMPLE = 300
 
@@ -82,7 +82,9 @@ class Roles:
 @lru_cache(maxsize=2**14)
 def _ranks(header: str) -> dict[str, int]:
     letters = re.sub("[^a-z0-9]", "", unicodedata.normalize("NFKD", header[:60]).lower())
-    ranks = {}
+    ranks: dict[str, int] = {}
+    if not _ANY_NAME.fullmatch(letters):
+        return ranks
     for role, patterns in _NAMES.items():
         matching = [rank for rank, names in enumerate(patterns) if re.fullmatch(names, letters)]
         # 'case:name' is an attribute of the case, whatever it is called.
@@ -107,9 +109,14 @@ def is_own(table: RawTable) -> bool:
 def sample_of(table: RawTable, name: str) -> pa.Array:
     """Filled cells from all over a column."""
     column = table[name]
-    spread = buffers.whole(column.take(np.arange(0, len(column), 1 + len(column) // _SAMPLE)))
+    step = 1 + len(column) // _SAMPLE
+    # Taking rows from a column in chunks would first copy all of it.
+    cells = [buffers.whole(column[row : row + 1]) for row in range(0, len(column), step)]
+    spread = pa.concat_arrays(cells) if cells else buffers.whole(column)
     filled = spread.filter(~buffers.blank(spread))
-    return filled if len(filled) else buffers.whole(column.filter(~buffers.blank(column))[:_SAMPLE])
+    if not len(filled):
+        filled = buffers.whole(column.filter(~buffers.blank(column))[:_SAMPLE])
+    return filled.dictionary_decode() if pa.types.is_dictionary(filled.type) else filled
 
 
 def holds_times(table: RawTable, name: str, numbers: bool = True) -> bool:
@@ -269,7 +276,7 @@ class _Guesser:
             return
         first = candidates[0]
         self.roles.columns[role] = (first,)
-        rivals = [name for name in candidates[1:] if not self.table[name].equals(self.table[first])]
+        rivals = [name for name in candidates[1:] if not self._are_equal(name, first)]
         if rivals and self.headers[rivals[0]] == self.headers[first]:
             flags = "--start, --end" if role in _WORDS else f"--{role}, --attribute"
             self._ask(
@@ -281,6 +288,10 @@ class _Guesser:
                 f"both {first} and {rivals[0]} may be the {_WORDS.get(role, role)}. "
                 f"Choose with --{role}."
             )
+
+    def _are_equal(self, *names: str) -> bool:
+        first, second = (buffers.whole(self.table[name].cast(pa.string())) for name in names)
+        return bool(first.equals(second))
 
     def _free(self) -> list[str]:
         return [name for name in self.headers if not self.roles.role_of(name)]

@@ -9,7 +9,7 @@ import pyarrow.compute as pc
 
 from caseway import progress
 from caseway.formats.logs import own_columns
-from caseway.formats.logs.assembly import Rows, assemble
+from caseway.formats.logs.assembly import Rows
 from caseway.formats.logs.rejects import Rejects
 from caseway.formats.logs.roles import Roles, assign_roles, is_own
 from caseway.formats.logs.table_cells import Cells, joined, time_column
@@ -19,7 +19,7 @@ from caseway.formats.tables import buffers, raw, values
 from caseway.formats.tables.raw import RawTable
 from caseway.formats.tables.times import Times
 from caseway.model import columns
-from caseway.model.event_log import COMPLETE, EventLog
+from caseway.model.event_log import COMPLETE
 from caseway.model.times import NO_TIME
 from caseway.wording import counted
 
@@ -28,7 +28,7 @@ CASE_LEVEL = re.compile(r"(?i:case:|\(case\) )(?=.)", re.S)
 ROUNDED_ID = r"^\d([.,]\d+)?E\+\d\d$"
 
 
-def log_from_table(table: RawTable, options: ImportOptions) -> EventLog:
+def table_rows(table: RawTable, options: ImportOptions) -> tuple[Rows, Rejects]:
     check_row_count(table.file, len(table))
     reader = TableReader(table, options)
     if reader.roles.doubts:
@@ -38,9 +38,7 @@ def log_from_table(table: RawTable, options: ImportOptions) -> EventLog:
     if table.title_rows:
         title = counted(table.title_rows, "row")
         progress.warn(f"{table.label}: {title} above the header, taken for a title.")
-    rows, rejects = reader.rows()
-    progress.report(0.8, f"Ordering the events of {table.file}")
-    return assemble(rows, rejects, options.skip_bad_rows)
+    return reader.rows()
 
 
 class TableReader:
@@ -169,17 +167,19 @@ class TableReader:
             target[raw.distinct([*target, own_columns.unescaped(name)])[-1]] = column
 
     def _per_case(self, rows: Rows, column: pa.Array, header: str) -> pa.Array | None:
-        codes = columns.encode(column)[0]
-        filled = np.flatnonzero((codes >= 0) & ~self._rejects.mask)
+        is_filled = columns.known(column) & ~self._rejects.mask
+        filled = np.arange(len(column), dtype=np.int32)[is_filled]
+        case = rows.case if is_filled.all() else rows.case[filled]
         source = np.full(len(rows.case_ids), -1)
-        source[rows.case[filled]] = filled
-        differing = filled[codes[filled] != codes[source[rows.case[filled]]]]
-        if not len(differing):
+        source[case] = filled
+        values = columns.comparable(column)
+        differs = (values if is_filled.all() else values[filled]) != values.take(source)[case]
+        if not differs.any():
             return columns.take(column, source)
         if not self.roles["milestone"]:
-            case = quoted(rows.case_ids[int(rows.case[differing[0]])].as_py())
+            name = quoted(rows.case_ids[int(case[differs.argmax()])].as_py())
             progress.warn(
-                f"{self.table.label}: the column {header} has several values in case {case}, "
+                f"{self.table.label}: the column {header} has several values in case {name}, "
                 "so it is kept as an attribute of the events."
             )
         return None

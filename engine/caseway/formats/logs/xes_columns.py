@@ -64,7 +64,7 @@ class Gathered:
 
 def gather(runs: list[Run], count: int, default: str | None = None) -> Gathered:
     """One value per owner. Of a repeated key the last counts; items of a list are joined."""
-    runs = [run for run in map(_without_nan, runs) if len(run.owners)]
+    runs = [run for run in map(_without_nan, runs) if len(run.codes)]
     types = {_TYPES.get(run.type, "text") for run in runs}
     type = (
         "number" if types == {"integer", "number"} else types.pop() if len(types) == 1 else "text"
@@ -75,7 +75,7 @@ def gather(runs: list[Run], count: int, default: str | None = None) -> Gathered:
     for run, start in zip(runs, starts, strict=False):
         codes[run.owners] = run.codes + np.int32(start)
     overwritten = 0
-    if sum(len(run.owners) for run in runs) > np.count_nonzero(codes >= 0):
+    if sum(len(run.codes) for run in runs) > np.count_nonzero(codes >= 0):
         owners = np.concatenate([run.owners for run in runs])
         given = np.concatenate([r.codes + np.int32(s) for r, s in zip(runs, starts, strict=False)])
         if any(run.is_nested for run in runs):
@@ -95,7 +95,7 @@ def _without_nan(run: Run) -> Run:
     real = ~buffers.flags(pc.equal(pc.ascii_lower(run.values), "nan"))
     kept = real[run.codes]
     codes = (np.cumsum(real) - 1)[run.codes[kept]]
-    return replace(run, owners=run.owners[kept], codes=codes, values=run.values.filter(real))
+    return replace(run, held_by=run.owners[kept], codes=codes, values=run.values.filter(real))
 
 
 def _joined(owners: np.ndarray, items: pa.Array, count: int) -> Gathered:

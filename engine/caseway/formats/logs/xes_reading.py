@@ -11,11 +11,11 @@ import pyarrow.compute as pc
 
 from caseway import progress
 from caseway.formats.logs import own_columns
-from caseway.formats.logs.assembly import START, Rows, assemble
+from caseway.formats.logs.assembly import START, Rows
 from caseway.formats.logs.rejects import Rejects
 from caseway.formats.logs.table_cells import chosen_types, not_a_time
 from caseway.formats.logs.xes_columns import Gathered, gather
-from caseway.formats.logs.xes_scanning import Level, Scan
+from caseway.formats.logs.xes_scanning import Level, Run, Scan
 from caseway.formats.logs.xes_tags import Document
 from caseway.formats.options import ImportOptions
 from caseway.formats.refusals import quoted
@@ -23,7 +23,6 @@ from caseway.formats.streams import Source
 from caseway.formats.tables import buffers, raw
 from caseway.formats.tables.times import NO_VALUE, Times
 from caseway.model import columns
-from caseway.model.event_log import EventLog
 from caseway.wording import counted
 
 NAME = "concept:name"
@@ -45,7 +44,7 @@ _PLACEHOLDERS = {
 }
 
 
-def read_xes(sources: Sequence[Source], options: ImportOptions) -> EventLog:
+def xes_rows(sources: Sequence[Source], options: ImportOptions) -> tuple[Rows, Rejects]:
     scan = Scan()
     with ExitStack() as last_check:
         for number, source in enumerate(sources):
@@ -59,8 +58,7 @@ def read_xes(sources: Sequence[Source], options: ImportOptions) -> EventLog:
         rows = reader.rows()
     for note in reader.notes:
         progress.warn(f"{rows.file}: {note}")
-    progress.report(0.9, f"Ordering the events of {rows.file}")
-    return assemble(rows, reader.rejects, options.skip_bad_rows)
+    return rows, reader.rejects
 
 
 def first_events(source: Source, locate: raw.Locator) -> raw.RawTable:
@@ -68,7 +66,7 @@ def first_events(source: Source, locate: raw.Locator) -> raw.RawTable:
     scan, document = Scan(), Document(source)
     with document.checked():
         scan.read(document, enough=_PREVIEW_EVENTS)
-    trace = np.concatenate([np.empty(0, np.int32), *scan.trace_of_event])
+    trace = scan.take_owning_traces()
 
     def column(level: Level, key: str) -> pa.Array:
         gathered = gather(level.runs[key], level.count)
@@ -96,7 +94,7 @@ class _Reader:
         self.scan, self.file, self.options = scan, file, options
         self.notes: list[str] = []
         self.rejects = Rejects(scan.events.count, scan.locate)
-        self.trace = np.concatenate([np.empty(0, np.int32), *scan.trace_of_event])
+        self.trace = scan.take_owning_traces()
         self.is_ours = scan.log_attributes.get(CREATOR) == own_columns.CREATOR
         self.keys = [*dict.fromkeys([*scan.events.runs, *scan.traces.runs])]
         self.used = {self._key(name, "--ignore") for name in options.ignore}
@@ -113,28 +111,39 @@ class _Reader:
     def rows(self) -> Rows:
         case, case_ids = self._cases()
         self.case, self.case_ids = case, case_ids
-        start, end = self._times("start", START_TIME), self._times("end", TIME)
+        runs = self.scan.events.runs
+        start_key, end_key = self._role("start", START_TIME), self._role("end", TIME)
         transition = self._text(self._role("lifecycle", TRANSITION))
         words = {word.strip().lower() for word in transition.dictionary.to_pylist()}
         instance = self._text(self._role("instance", INSTANCE)) if START in words else None
         # Ids that pair nothing are data like any other, unless they are Caseway's own.
         if self.is_ours:
             self.used.add(INSTANCE)
-        is_whole = start is not None and end is not None and START not in words
-        if start is not None and end is not None and not is_whole:
-            self.used.discard(self._role("start", START_TIME))
+        has_both = start_key in runs and end_key in runs
+        is_whole = has_both and START not in words
+        if has_both and not is_whole:
+            self.used.discard(start_key)
+        activity, resource = self._activity(), self._text(self._role("resource", RESOURCE))
+        attributes = self._attributes(self.scan.events, self.used) | self._spread_traces()
+        case_attributes = {} if self._regroups() else self._trace_attributes()
+        # Times take the most memory, so all else is let go before they are read.
+        timed = {key: runs[key] for key in (start_key, end_key) if key in runs}
+        runs.clear()
+        self.scan.traces.runs.clear()
+        buffers.release_memory()
+        start, end = (self._times(key, timed.get(key)) for key in (start_key, end_key))
         return Rows(
             file=self.file,
             case=case,
             case_ids=case_ids,
-            activity=self._activity(),
-            resource=self._text(self._role("resource", RESOURCE)),
+            activity=activity,
+            resource=resource,
             start=start if is_whole else None,
             end=end or start or Times.absent(len(case)),
             transition=None if is_whole else transition,
             instance=instance,
-            attributes=self._attributes(self.scan.events, self.used) | self._spread_traces(),
-            case_attributes={} if self._regroups() else self._trace_attributes(),
+            attributes=attributes,
+            case_attributes=case_attributes,
             is_ours=self.is_ours,
         )
 
@@ -175,11 +184,10 @@ class _Reader:
         gone = np.append(buffers.flags(absent), True)[codes]
         return columns.text_column(np.where(gone, columns.MISSING, codes), column.dictionary)
 
-    def _times(self, role: str, usual: str) -> Times | None:
-        key = self._role(role, usual)
-        if key not in self.scan.events.runs:
+    def _times(self, key: str, runs: list[Run] | None) -> Times | None:
+        if runs is None:
             return None
-        gathered = gather(self.scan.events.runs[key], self.scan.events.count)
+        gathered = gather(runs, self.scan.events.count)
         times = gathered.times(self.options, f"{self.file}, attribute {key}")
         self.rejects.add(
             times.bad,

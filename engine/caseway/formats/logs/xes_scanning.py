@@ -2,6 +2,7 @@
 
 import math
 from collections import defaultdict
+from contextlib import closing
 from dataclasses import dataclass, field
 
 import numpy as np
@@ -10,6 +11,7 @@ import pyarrow as pa
 from caseway import progress
 from caseway.errors import CasewayError
 from caseway.formats import streams, xml
+from caseway.formats.background import Background
 from caseway.formats.logs.xes_tags import Document, Shape, Tags
 from caseway.formats.refusals import check_row_count
 from caseway.formats.tables import buffers
@@ -33,10 +35,16 @@ class Run:
     """Values of one key and type from one block: `values[codes]` belong to `owners`."""
 
     type: str
-    owners: np.ndarray
+    held_by: np.ndarray | range
+    """The owners. Usually each has the key once, and a range takes no memory."""
     codes: np.ndarray
     values: pa.Array
     is_nested: bool = False
+
+    @property
+    def owners(self) -> np.ndarray:
+        given = self.held_by
+        return np.arange(given.start, given.stop) if isinstance(given, range) else given
 
 
 @dataclass
@@ -54,12 +62,13 @@ class Scan:
 
     def __init__(self) -> None:
         self.traces, self.events = Level(), Level()
-        self.trace_of_event: list[np.ndarray] = []
+        self._trace_of_event: list[np.ndarray] = []
         self.classifiers: dict[str, str] = {}
         self.log_attributes: dict[str, str] = {}
         self.documents: list[tuple[Document, int]] = []
         """Each file, and how many events came before it."""
-        self._positions: list[np.ndarray] = []
+        self._positions: list[tuple[int, np.ndarray]] = []
+        """For each block where it starts, and where its events start within it."""
         self._depth = 0
         self._in_trace = False
         self._scope: Level | None = None
@@ -71,20 +80,28 @@ class Scan:
         self.documents.append((document, self.events.count))
         self._depth, self._in_trace = 0, False
         rest, done = b"", 0
-        for block, share in document.blocks():
-            block = rest + block
-            used = self._take(document, block, done, is_last=False)
-            rest, done = block[used:], done + used
-            document.check_length(len(rest))
-            check_row_count(source.name, self.events.count)
-            progress.report(share, f"Reading {source.name}")
-            if self.events.count >= enough:
-                return
-        self._take(document, rest + b"<", done, is_last=True)
+        with closing(Background(2 if enough == math.inf else 0)) as collector:
+            for block, share in document.blocks():
+                block = rest + block
+                used = self._take(document, block, done, collector)
+                rest, done = block[used:], done + used
+                document.check_length(len(rest))
+                check_row_count(source.name, self.events.count)
+                progress.report(share, f"Reading {source.name}")
+                if self.events.count >= enough:
+                    return
+            self._take(document, rest + b"<", done, collector, is_last=True)
+            collector.wait()
+        check_row_count(source.name, self.events.count)
+
+    def take_owning_traces(self) -> np.ndarray:
+        """For each event its trace, or -1. It is handed over, and so can be had only once."""
+        parts, self._trace_of_event = self._trace_of_event, []
+        return np.concatenate([np.empty(0, np.int32), *parts])
 
     def locate(self, rows: np.ndarray) -> list[tuple[str, str]]:
         """The file and line of some events."""
-        positions = np.concatenate(self._positions)[rows]
+        positions = np.concatenate([part + np.int64(at) for at, part in self._positions])[rows]
         firsts = [first for _, first in self.documents]
         part = np.searchsorted(firsts, rows, "right") - 1
         lines = np.empty(len(rows), np.int64)
@@ -93,7 +110,14 @@ class Scan:
         names = [document.source.name for document, _ in self.documents]
         return [(names[number], f"line {line}") for number, line in zip(part, lines, strict=True)]
 
-    def _take(self, document: Document, block: bytes, done: int, is_last: bool) -> int:
+    def _take(
+        self,
+        document: Document,
+        block: bytes,
+        done: int,
+        collector: Background,
+        is_last: bool = False,
+    ) -> int:
         """Take in a block up to its last trace or event, and say how many bytes that was."""
         tags = document.tags(block)
         if not len(tags.piece):
@@ -113,8 +137,10 @@ class Scan:
         end = len(tags.piece) if is_last else part.last_boundary()
         if end:
             depth_after = int(part.depth[end - 1] + (part.step[end - 1] > 0))
-            self._take_tags(part.until(end), done)
+            collector.do(self._take_tags, part.until(end), done)
             self._depth = depth_after
+            if not is_last:
+                document.check(block, tags, part.depth > 0)
         return int(tags.position[end]) if end else 0
 
     def _take_tags(self, part: "_Part", done: int) -> None:
@@ -147,8 +173,8 @@ class Scan:
                     f"{part.document.source.name} has more than {MAX_COLUMNS:,} different "
                     "attribute keys, which is the limit."
                 )
-        self._positions.append(part.tags.position[events].astype(np.int64) + done)
-        self.trace_of_event.append(trace[events])
+        self._positions.append((done, part.tags.position[events]))
+        self._trace_of_event.append(trace[events])
         self._in_trace = bool(trace[-1] >= 0)
 
     def _take_header(self, part: "_Part", tag: int) -> None:
@@ -217,7 +243,7 @@ class _Part:
             codes = code_of_piece.take(pieces).astype(np.min_scalar_type(len(used)))
             is_nested = bool(self.depth[tags[members[0]]] > direct)
             level.runs[key].append(
-                Run(type, owners.take(members), codes, self.values(used), is_nested)
+                Run(type, _compact(owners.take(members)), codes, self.values(used), is_nested)
             )
 
     def _label(self, key: str, type: str) -> int:
@@ -241,3 +267,7 @@ class _Part:
             ]
             label[inner] = np.array(joined)[pair]
         return label
+
+
+def _compact(owners: np.ndarray) -> np.ndarray | range:
+    return range(owners[0], owners[-1] + 1) if (np.diff(owners) == 1).all() else owners

@@ -27,6 +27,8 @@ class Shape:
     """1 if it opens an element, -1 if it closes one, 0 if it does both."""
     attributes: dict[str, str]
     """As written, with their quotes."""
+    stands_alone: bool = False
+    """It is an empty element that needs no namespace prefix to be declared around it."""
 
 
 @dataclass(frozen=True)
@@ -42,6 +44,17 @@ class Tags:
 
 class Document(Markup):
     """An XES file, in whose tags only the attribute `value` varies much."""
+
+    finds_repeats = True
+
+    def check(self, block: bytes, tags: Tags, is_inside: np.ndarray) -> None:
+        """Have a block's first tags checked, saying of each whether it lies inside the root."""
+        piece = tags.piece[: len(is_inside)]
+        stands_alone = np.array([shape.stands_alone for shape in tags.shapes])[tags.shape_of_piece]
+        # Pieces are numbered in order of appearance.
+        is_new = np.diff(np.maximum.accumulate(piece), prepend=np.int32(-1)) > 0
+        needed = is_new | ~(is_inside & stands_alone.take(piece))
+        self._syntax.take(block, tags.position[: len(piece) + 1], needed)
 
     def tags(self, block: bytes) -> Tags:
         """The tags that are known to be whole, which are all but the last."""
@@ -129,4 +142,6 @@ def _shape(outline: str) -> Shape | None:
             return None
     elif _SLOT in outline.removesuffix(_SLOT):
         return None
-    return Shape(tag["name"], -1 if tag["closing"] else 0 if tag["empty"] else 1, attributes)
+    step = -1 if tag["closing"] else 0 if tag["empty"] else 1
+    has_prefix = ":" in outline[: tag.end("name")] + "".join(attributes)
+    return Shape(tag["name"], step, attributes, step == 0 and not has_prefix)

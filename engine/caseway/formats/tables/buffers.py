@@ -47,7 +47,9 @@ def flags(column: Column) -> np.ndarray:
 
 
 def whole(column: Column) -> pa.Array:
-    return column.combine_chunks() if isinstance(column, pa.ChunkedArray) else column
+    if not isinstance(column, pa.ChunkedArray):
+        return column
+    return column.chunk(0) if column.num_chunks == 1 else column.combine_chunks()
 
 
 def pieces(column: Column, size: int = 2**16) -> Iterator[pa.Array]:
@@ -81,8 +83,18 @@ def ahead(work: Callable[[_In], _Out], inputs: Iterable[_In], lead: int = 3) -> 
         yield from (job.result() for job in jobs)
 
 
+def release_memory() -> None:
+    """Give the system what Arrow keeps of freed columns, which NumPy cannot use."""
+    pa.default_memory_pool().release_unused()
+
+
 def blank(column: Column) -> np.ndarray:
     """Where a cell is null, empty or only white space."""
+    if pa.types.is_dictionary(column.type):
+        column = whole(column)
+        empty = blank(column.dictionary)
+        if empty.any():
+            return flags(pa.array(empty).take(column.indices).fill_null(True))
     if not pa.types.is_string(column.type):
         return flags(column.is_null())
     return flags(pc.or_(pc.equal(column, ""), pc.utf8_is_space(column)).fill_null(True))

@@ -28,7 +28,7 @@ Locator = Callable[[np.ndarray], list[tuple[str, str]]]
 
 @dataclass(frozen=True, kw_only=True)
 class RawTable:
-    """Columns of text, or of their own type where the file has types. No row is blank."""
+    """Columns of text, plain or dictionary-encoded, or of the file's own types. No row is blank."""
 
     file: str
     headers: tuple[str, ...]

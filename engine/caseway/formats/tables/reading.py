@@ -12,7 +12,7 @@ from caseway.formats import streams
 from caseway.formats.options import ImportOptions
 from caseway.formats.refusals import NeedsChoice, check_row_count
 from caseway.formats.streams import Source
-from caseway.formats.tables import DELIMITED, WORKBOOKS, raw
+from caseway.formats.tables import DELIMITED, WORKBOOKS, buffers, raw
 from caseway.formats.tables.buffers import Column
 from caseway.formats.tables.raw import RawTable, Recogniser
 
@@ -83,7 +83,8 @@ def _read_parquet(source: Source, options: ImportOptions, _: Recogniser | None) 
         file = pyarrow.parquet.ParquetFile(content)
         check_row_count(source.name, file.metadata.num_rows)
         raw.check_width(source.name, len(file.schema_arrow))
-        table = file.read()
+        texts = [field.name for field in file.schema_arrow if _is_text(field.type)]
+        table = pyarrow.parquet.ParquetFile(content, read_dictionary=texts).read()
     except (pa.ArrowException, OSError) as error:
         raise CasewayError(
             f"{source.name} cannot be read as Parquet; it may be damaged or truncated ({error})."
@@ -92,15 +93,21 @@ def _read_parquet(source: Source, options: ImportOptions, _: Recogniser | None) 
     return RawTable(
         file=source.name,
         headers=tuple(table.column_names),
-        columns=tuple(map(_flat, table.columns)),
+        columns=tuple(buffers.side_by_side(_flat, table.columns)),
         locate=lambda rows: [(source.name, f"row {row + 1}") for row in rows],
         typed=True,
     )
 
 
+def _is_text(kind: pa.DataType) -> bool:
+    return bool(pa.types.is_string(kind) or pa.types.is_large_string(kind))
+
+
 def _flat(column: pa.ChunkedArray) -> Column:
     """Numbers, booleans and times as they are, and anything else as text."""
     if pa.types.is_dictionary(column.type):
+        if _is_text(column.type.value_type):
+            return _in_order_of_appearance(buffers.whole(column))
         column = column.cast(column.type.value_type)
     kind, types = column.type, pa.types
     if types.is_integer(kind) and kind != pa.uint64():
@@ -117,3 +124,11 @@ def _flat(column: pa.ChunkedArray) -> Column:
             None if v is None else json.dumps(v, default=str, ensure_ascii=False) for v in values
         ]
         return pa.array(texts, pa.string())
+
+
+def _in_order_of_appearance(column: pa.Array) -> pa.Array:
+    """A file's own dictionary may be in any order, and hold values that no row has."""
+    used = column.indices.dictionary_encode()
+    names = column.dictionary.take(used.dictionary).cast(pa.string()).dictionary_encode()
+    codes = names.indices.take(used.indices) if len(names.dictionary) < len(names) else used.indices
+    return pa.DictionaryArray.from_arrays(codes, names.dictionary, safe=False)

@@ -1,8 +1,7 @@
 """Columns of times in any usual spelling, each decided from the whole column."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
-from datetime import tzinfo
 from functools import cache
 
 import numpy as np
@@ -27,7 +26,6 @@ _NO_OFFSET = np.iinfo(np.int16).min
 _TO_ZONE = _NO_OFFSET + 1  # An instant that is known in UTC and shown in the chosen zone.
 _WALL_RANGE = (-719_162 * DAY, 2_932_897 * DAY)  # The years 1 to 9999.
 _EXCEL_EPOCH = -25_569 * DAY
-_ZEROED = bytes.maketrans(b"123456789", b"0" * 9)
 
 
 @dataclass(frozen=True)
@@ -71,7 +69,7 @@ class TimeReading:
             self._take_typed(buffers.whole(column))
             return
         text = column.cast(pa.string())
-        self._read_text(text, np.arange(len(text)))
+        self._read_text(text)
         if self.numbers.any():
             self._read_numbers(buffers.whole(text.filter(self.numbers)))
 
@@ -91,13 +89,15 @@ class TimeReading:
         if options.year_first and self.has_short_years:
             return self.with_years_first().times(day_first, replace(options, year_first=False))
         wall = self.day_first if day_first else self.month_first
+        zone = zones.zone_named(options.timezone)
         known = (wall >= _WALL_RANGE[0]) & (wall < _WALL_RANGE[1])
-        zone: tzinfo = zones.zone_named(options.timezone)
-        offset = np.where(known, self.offset, 0).astype(np.int16)
+        offset = self.offset * known
         naive, instants = offset == _NO_OFFSET, offset == _TO_ZONE
         offset[naive] = zones.offsets_at_wall_times(wall[naive], zone)
         offset[instants] = 0
-        utc = np.where(known, wall - offset.astype(np.int64) * MINUTE, NO_TIME)
+        utc = np.multiply(offset, -MINUTE, dtype=np.int64)
+        utc += wall
+        utc[~known] = NO_TIME
         offset[instants] = zones.offsets_at_instants(wall[instants], zone)
         return Times(utc, offset, ~known & ~self.empty)
 
@@ -105,33 +105,34 @@ class TimeReading:
         stamps = column.cast(columns.TIMESTAMP, safe=False).cast(pa.int64())
         self.day_first[:] = stamps.fill_null(NO_TIME).to_numpy()
         self.has_clock = pa.types.is_timestamp(column.type)
-        if zone := getattr(column.type, "tz", None):
+        if (zone := getattr(column.type, "tz", None)) == "UTC":
+            self.offset[:] = 0
+        elif zone:
             self.offset[:] = zones.offsets_at_instants(self.day_first, zones.zone_named(zone))
             self.day_first += np.where(self.empty, 0, self.offset.astype(np.int64) * MINUTE)
 
-    def _read_text(self, text: Column, rows: np.ndarray, compact: bool = False) -> None:
-        """Values of one shape have their digits in the same places, so they are read together."""
+    def _read_text(self, text: Column, rows: np.ndarray | None = None) -> None:
+        """Values of one shape have their digits in the same places, so they are read together.
+
+        With `rows`, the text is numbers from those rows, to be read as compact dates.
+        """
         done = 0
-        for piece in buffers.pieces(text):
-            piece = piece.fill_null("")
-            content, offsets = buffers.bytes_of(piece)
-            zeroed = np.frombuffer(content.tobytes().translate(_ZEROED), np.uint8)
-            codes, shapes = columns.encode(buffers.cut(zeroed, offsets))
-            for shape, members in zip(
-                shapes.to_pylist(), buffers.groups(codes, len(shapes)), strict=True
-            ):
-                target = rows[done + members]
+        for piece in buffers.pieces(text, 2**15):
+            for shape, members, values in _by_shape(piece):
+                target = slice(done, done + len(piece)) if members is None else done + members
+                target = target if rows is None else rows[target]
                 if shape.strip().lower() in NO_VALUE:
                     self.empty[target] = True
-                elif is_number(shape) and not compact:
+                elif is_number(shape) and rows is None:
                     self.numbers[target] = True
                 elif spelling := spelling_of(shape):
-                    values = piece if len(shapes) == 1 else piece.take(members)
-                    characters = buffers.bytes_of(values)[0].reshape(len(members), -1)
+                    characters = buffers.bytes_of(values)[0].reshape(len(values), -1)
                     self._read_shape(characters, spelling, target)
             done += len(piece)
 
-    def _read_shape(self, characters: np.ndarray, spelling: Spelling, rows: np.ndarray) -> None:
+    def _read_shape(
+        self, characters: np.ndarray, spelling: Spelling, rows: np.ndarray | slice
+    ) -> None:
         def field(name: str) -> np.ndarray:
             start, width = spelling.spans.get(name, (0, 0))
             value = np.zeros(len(characters), np.int32)
@@ -175,7 +176,7 @@ class TimeReading:
         values = text.cast(pa.float64()).to_numpy()
         typical = float(np.median(values[values != 0])) if values.any() else 0.0
         if any(19e6 * scale <= typical < 22e6 * scale for scale in (1, 1e4, 1e6)):
-            self._read_text(pc.replace_substring_regex(text, r"\.0$", ""), rows, compact=True)
+            self._read_text(pc.replace_substring_regex(text, r"\.0$", ""), rows)
             if self.readable[rows].mean() > 0.5:
                 return
         if 1e4 <= typical < 1e5:
@@ -192,6 +193,23 @@ class TimeReading:
         self.day_first[rows] = self.month_first[rows] = wall
         self.offset[rows] = offset
         self.has_clock |= bool((wall % DAY).any())
+
+
+def _by_shape(text: pa.Array) -> Iterator[tuple[str, np.ndarray | None, pa.Array]]:
+    """Each spelling with 0 for every digit, its rows (None if it has them all) and its values."""
+    text = text.fill_null("") if text.null_count else text
+    content, offsets = buffers.bytes_of(text)
+    digit = content - np.uint8(ord("0"))
+    digit *= digit < 10
+    zeroed, width = content - digit, offsets[1]
+    if (np.diff(offsets) == width).all() and (
+        zeroed[width:] == zeroed[: len(zeroed) - width]
+    ).all():
+        yield zeroed[:width].tobytes().decode(), None, text
+        return
+    codes, shapes = columns.encode(buffers.cut(zeroed, offsets))
+    for shape, members in zip(shapes.to_pylist(), buffers.groups(codes, len(shapes)), strict=True):
+        yield shape, members, text.take(members)
 
 
 def day_comes_first(readings: Mapping[str, TimeReading], options: ImportOptions) -> bool:

@@ -56,7 +56,9 @@ def as_codes(column: Column, trim: bool = True) -> tuple[np.ndarray, pa.Array]:
             pc.and_(pc.equal(pc.floor(column), column), pc.less(pc.abs(column), 2**53))
         ).as_py():
             column = column.cast(pa.int64())
-    codes, values = columns.encode(pc.dictionary_encode(column))
+    codes, values = columns.encode(
+        column if columns.is_text(column) else pc.dictionary_encode(column)
+    )
     values = values.cast(pa.string())
     if not trim:
         return codes, values
