@@ -3,7 +3,6 @@
 import argparse
 import gc
 import importlib
-import multiprocessing
 import os
 import sys
 from collections.abc import Sequence
@@ -76,14 +75,14 @@ def open_window(settings: "QSettings") -> "MainWindow":
         importlib.import_module("pandas")
         # A full collection over every imported module would stall the event loop.
         gc.freeze()
-        # Compiling holds the GIL, so it gets a process of its own, which ends with this one.
-        multiprocessing.get_context("spawn").Process(target=_compile_kernels, daemon=True).start()
+        jobs.engine.prepare(_load_libraries)
 
     QTimer.singleShot(0, window, lambda: jobs.start(warm_up))
     return window
 
 
-def _compile_kernels() -> None:
-    if hasattr(os, "nice"):
-        os.nice(10)
+def _load_libraries() -> None:
+    """What would otherwise add a second or two to the first run of most actions."""
     importlib.import_module("caseway.kernels").warm_up()
+    for module in ("sklearn.cluster", "sklearn.ensemble", "caseway.discovery.pm4py_adapter"):
+        importlib.import_module(module)

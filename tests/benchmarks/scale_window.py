@@ -24,7 +24,7 @@ from caseway_desktop.app import open_window
 
 
 class MemoryMeter(threading.Thread):
-    """The most that the window and its children hold together, shared libraries counted for each."""
+    """The most that the window and its children hold, with shared libraries counted for each."""
 
     def __init__(self):
         super().__init__(daemon=True)
@@ -47,8 +47,10 @@ class Trial:
         self.bench = Bench(scratch, open_window)
         self.session, self.workspace = self.bench.session, self.bench.workspace
         self.bench.settle()
+        # As long as a user takes to find a file.
+        QTest.qWait(6000)
         self.stalls, self.memory = StallMeter(self.bench), MemoryMeter()
-        self.opened = {}
+        self.opened, self.long_steps = {}, {}
 
     def wait(self, seconds=PATIENCE_SECONDS):
         """False if work is still going on after so long."""
@@ -75,7 +77,7 @@ class Trial:
         return self.timed(self.session.jobs.cancel_all)
 
     def measure(self, name, step, undo=None):
-        """With `undo`, the step is also repeated, and then cancelled part of the way."""
+        """With `undo`, the step is also repeated."""
         self.stalls.reset()
         self.memory.peak = 0.0
         facts = {"first": self.timed(step)}
@@ -88,10 +90,18 @@ class Trial:
                 facts["again"] = self.timed(step)
                 self.timed(undo)
             if facts["first"] > 0.5:
-                facts["cancel"] = self.cancelled(step, min(facts["first"] / 3, 2))
-                self.timed(undo)
+                self.long_steps[name] = step, min(facts.get("again", facts["first"]) / 3, 2)
         self.bench.failures.clear()
+        self.record(name, facts)
+
+    def record(self, name, facts):
         print(json.dumps({**self.where, "job": name, **facts}), flush=True)
+
+    def cancel_each(self):
+        """Last of all, since a cancelled child takes what it had imported with it."""
+        for name, (step, after) in self.long_steps.items():
+            self.record(name, {"cancel": self.cancelled(step, after)})
+            self.timed(self.tidy)
 
     def item(self, name):
         if name not in self.opened:
@@ -153,6 +163,7 @@ def main(family, size, folder, only):
             trial.show_views()
         for job in jobs:
             trial.act(job)
+        trial.cancel_each()
         trial.bench.close()
     application.quit()
 

@@ -1,3 +1,4 @@
+import multiprocessing
 import os
 import time
 from functools import partial
@@ -10,6 +11,7 @@ from PySide6.QtCore import QObject
 from caseway import CasewayError, progress
 from caseway.errors import Cancelled
 from caseway_desktop.jobs import channel
+from caseway_desktop.jobs.pool import ChildPool
 from caseway_desktop.jobs.runner import State
 
 
@@ -119,3 +121,34 @@ def test_cancel_stops_a_large_transfer_part_of_the_way():
     with progress.monitored(monitor), pytest.raises(Cancelled):
         channel.send(SimpleNamespace(send=len, send_bytes=send_bytes), np.zeros(1_000_000))
     assert len(sent) == 1
+
+
+def leave_a_mark():
+    os.environ["PREPARED"] = "yes"
+
+
+def test_the_prepared_child_is_the_first_choice_and_is_replaced():
+    pool = ChildPool((), keep=2)
+
+    def becomes_prepared():
+        deadline = time.monotonic() + 60
+        while not pool.call(os.getenv, "PREPARED") and time.monotonic() < deadline:
+            time.sleep(0.02)
+        return [pool.call(os.getenv, "PREPARED") for _ in range(3)] == ["yes"] * 3
+
+    try:
+        pool.prepare(leave_a_mark)
+        assert becomes_prepared()
+        with pytest.raises(CasewayError, match="stopped unexpectedly"):
+            pool.call(os._exit, 9)
+        assert becomes_prepared()
+    finally:
+        pool.close()
+
+
+def test_no_job_waits_for_the_preparation_and_closing_ends_it():
+    before, pool = set(multiprocessing.active_children()), ChildPool((), keep=2)
+    pool.prepare(partial(time.sleep, 600))
+    assert pool.call(abs, -3) == 3
+    pool.close()
+    assert set(multiprocessing.active_children()) <= before

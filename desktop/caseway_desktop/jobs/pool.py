@@ -1,5 +1,6 @@
 """A few warm child processes, one job to a child."""
 
+import contextlib
 import multiprocessing
 import threading
 from collections.abc import Callable, Sequence
@@ -58,12 +59,34 @@ class ChildPool:
         self._idle: list[_Child] = []
         self._lock = threading.Lock()
         self._closed = False
+        self._preparation: Callable[[], None] | None = None
+        self._prepared: _Child | None = None
+        self._preparing: threading.Thread | None = None
 
     def warm(self) -> None:
         """Have a child ready for the next call."""
         with self._lock:
             if not self._idle and not self._closed:
                 self._idle.append(_Child(self._preload))
+
+    def prepare(self, preparation: Callable[[], None]) -> None:
+        """Have one more child run a slow preparation, and from then on be the first choice.
+
+        No job waits for it. If that child is ever ended, another takes its place.
+        """
+        with self._lock:
+            if not self._closed:
+                self._preparation, self._prepared = preparation, _Child(self._preload)
+                self._preparing = threading.Thread(
+                    target=self._await_preparation, args=(self._prepared, preparation), daemon=True
+                )
+                self._preparing.start()
+
+    def _await_preparation(self, worker: _Child, preparation: Callable[[], None]) -> None:
+        # Whatever fails here fails again, and is then reported, in the job that needs it.
+        with contextlib.suppress(EOFError, OSError):
+            worker.call(preparation, ())
+            self._give_back(worker)
 
     def call(self, function: Callable[..., Any], *arguments: Any) -> Any:
         """From a job's thread, run a module-level function in a child and wait for its result.
@@ -76,7 +99,7 @@ class ChildPool:
             kind, value = worker.call(function, arguments)
         except BaseException as error:
             worker.end()
-            self.warm()
+            self._replace(worker)
             if isinstance(error, EOFError | ConnectionError):
                 raise CasewayError(
                     "The work stopped unexpectedly, perhaps for lack of memory. "
@@ -93,6 +116,15 @@ class ChildPool:
             self._closed = True
             while self._idle:
                 self._idle.pop().end()
+        if self._prepared and self._preparing and self._preparing.is_alive():
+            self._prepared.process.kill()
+            self._preparing.join()
+            self._prepared.end()
+
+    def _replace(self, ended: _Child) -> None:
+        self.warm()
+        if ended is self._prepared and self._preparation:
+            self.prepare(self._preparation)
 
     def _take(self) -> _Child:
         with self._lock:
@@ -105,7 +137,9 @@ class ChildPool:
 
     def _give_back(self, worker: _Child) -> None:
         with self._lock:
-            if len(self._idle) < self._keep and not self._closed:
-                self._idle.append(worker)
-                return
-        worker.end()
+            self._idle.append(worker)
+            # The last is taken first.
+            self._idle.sort(key=lambda each: each is self._prepared)
+            spare = [self._idle.pop(0) for _ in self._idle[0 if self._closed else self._keep :]]
+        for each in spare:
+            each.end()
