@@ -5,13 +5,14 @@ import os
 from PySide6.QtCore import QMimeData, QPoint, QSettings, Qt, QUrl
 from PySide6.QtGui import QDragEnterEvent, QDropEvent
 from PySide6.QtTest import QTest
-from PySide6.QtWidgets import QApplication
+from PySide6.QtWidgets import QApplication, QPushButton
 from tests.desktop.clipping import SCREEN, clipped_in
 
 from caseway.actions import all_actions
 from caseway.workspace.recipe import Outcome, Recipe
 from caseway_desktop.shell.self_check import settle
 from caseway_desktop.shell.window import MainWindow
+from caseway_desktop.shell.wizard.dialog import ImportWizard
 
 
 class Bench:
@@ -52,6 +53,15 @@ class Bench:
         where = widget.rect().center() if point is None else point
         QTest.mouseClick(widget, Qt.MouseButton.LeftButton, pos=where)
         self.settle()
+
+    def press(self, text):
+        """Click a button of the message bar."""
+        buttons = self.window.messages.findChildren(QPushButton)
+        self.click(next(each for each in buttons if each.text() == text and each.isVisible()))
+
+    @property
+    def wizard(self):
+        return next((w for w in self.window.findChildren(ImportWizard) if w.isVisible()), None)
 
     def choose(self, title):
         """Click an action or a next step in the list, unfolding its group first."""

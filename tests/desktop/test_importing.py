@@ -2,11 +2,10 @@
 
 import openpyxl
 import pytest
-from PySide6.QtWidgets import QFileDialog, QPushButton
+from PySide6.QtWidgets import QFileDialog
 from tests.small_logs import content_of, log_of_rows, traces_of
 
 import caseway
-from caseway_desktop.shell.wizard.dialog import ImportWizard
 
 CLEAN = "case,activity,timestamp,cost\nc1,Open,2024-03-01 09:00,5\nc1,Close,2024-03-02 09:00,6\n"
 
@@ -23,15 +22,6 @@ def drop(bench, tmp_path):
     return save_and_drop
 
 
-def wizard_of(bench):
-    return next((w for w in bench.window.findChildren(ImportWizard) if w.isVisible()), None)
-
-
-def press(bench, text):
-    buttons = bench.window.messages.findChildren(QPushButton)
-    bench.click(next(each for each in buttons if each.text() == text and each.isVisible()))
-
-
 def choose(bench, box, text):
     assert box.findText(text) >= 0
     box.setCurrentText(text)
@@ -40,16 +30,16 @@ def choose(bench, box, text):
 
 def test_a_clear_file_opens_with_its_accounting_and_no_wizard(bench, drop):
     assert drop(CLEAN).artifact.n_events == 2
-    assert not wizard_of(bench)
+    assert not bench.wizard
     assert "2 rows read: all kept." in bench.window.messages.text.text()
 
 
 def test_one_click_skips_bad_rows_and_they_are_listed(bench, drop):
     assert drop(CLEAN + ",Pay,2024-03-03,7\n") is None
     assert "line 4, column case" in bench.window.messages.text.text()
-    press(bench, "Skip bad rows")
+    bench.press("Skip bad rows")
     assert bench.workspace.current.recipe.parameters["skip_bad_rows"]
-    press(bench, "Data quality")
+    bench.press("Data quality")
     view = bench.window.views.view("Data quality")
     bench.click(view.tiles["skipped"])
     listed = view.table.model.table
@@ -58,7 +48,7 @@ def test_one_click_skips_bad_rows_and_they_are_listed(bench, drop):
 
 def test_the_wizard_asks_and_its_answers_are_the_recipe(bench, drop):
     drop("Ticket,What,When,User,Qty,Note\n7,Open,02/03/2024,Ann,1,x\n7,Shut,04/03/2024,Bob,2,y\n")
-    wizard = wizard_of(bench)
+    wizard = bench.wizard
     assert list(wizard.survey.roles.values())[:4] == ["case", "activity", "end", "resource"]
     assert "ambiguous" in wizard.note.text()
     assert not wizard.import_button.isEnabled()
@@ -91,7 +81,7 @@ def test_milestones_and_a_case_table_from_a_chosen_sheet(bench, tmp_path, monkey
     )
     bench.drop(tmp_path / "orders.xlsx")
     bench.failures.clear()
-    wizard = wizard_of(bench)
+    wizard = bench.wizard
     assert "several sheets" in wizard.note.text()
     choose(bench, wizard.file_settings.lists["sheet"], "April")
     bench.click(wizard.file_settings.case_table)
@@ -107,7 +97,7 @@ def test_the_wizard_on_request_for_xes(bench, tmp_path):
     bench.drop(tmp_path / "log.xes")
     bench.window.commands["Change import settings…"].trigger()
     bench.settle()
-    wizard = wizard_of(bench)
+    wizard = bench.wizard
     choose(bench, wizard.columns.boxes("team")[0], "Resource")
     bench.click(wizard.import_button)
     expected = {**content_of(log), "resource": ["x"], "attributes": {}}
@@ -118,7 +108,7 @@ def test_files_dropped_together_can_be_combined(bench, tmp_path):
     (tmp_path / "a.csv").write_text(CLEAN)
     (tmp_path / "b.csv").write_text(CLEAN.replace("c1", "c2"))
     bench.drop(tmp_path / "a.csv", tmp_path / "b.csv")
-    press(bench, "Combine the 2 files")
+    bench.press("Combine the 2 files")
     assert bench.workspace.current.artifact.case_ids.to_pylist() == ["c1", "c2"]
 
 

@@ -59,11 +59,6 @@ def command(bench, text):
     bench.settle()
 
 
-def press(bench, text):
-    dict(bench.window.messages.message.buttons)[text]()
-    bench.settle()
-
-
 def answer(bench, button):
     bench.click(bench.window.projects.question.button(button))
 
@@ -129,7 +124,7 @@ def test_a_second_window_is_read_only(bench, another, saved, save_as, tmp_path):
     command(second, "Save project")
     assert saved.read_bytes() == before
     copy = save_as(tmp_path / "copy.caseway")
-    press(second, "Save as…")
+    second.press("Save as…")
     assert caseway.read(copy).notes == "second" and not second.window.projects.is_read_only
 
 
@@ -144,7 +139,7 @@ def test_a_locked_file_offers_retry_or_save_as(bench, saved, monkeypatch):
         command(bench, "Save project")
     assert list(dict(bench.window.messages.message.buttons)) == ["Try again", "Save as…"]
     assert bench.window.isWindowModified()
-    press(bench, "Try again")
+    bench.press("Try again")
     assert caseway.read(saved).notes == "new"
     bench.failures.clear()
 
@@ -154,7 +149,7 @@ def test_a_file_that_changed_meanwhile_is_not_replaced_unasked(bench, saved):
     caseway.write(as_project(log_of_traces("xyz"), {}), saved)
     command(bench, "Save project")
     assert caseway.read(saved)["Event log"].n_cases == 1
-    press(bench, "Replace it")
+    bench.press("Replace it")
     assert caseway.read(saved)["Event log"].n_cases == 2
 
 
@@ -169,9 +164,9 @@ def test_a_kill_during_a_save_loses_nothing(another, saved, tmp_path):
     assert not list(tmp_path.glob(".caseway-*"))
     bench.drop(saved)
     assert "changes to work.caseway were autosaved" in bench.window.messages.message.text
-    press(bench, "Recover")
+    bench.press("Recover")
     assert bench.workspace.notes == "typed after the last save"
-    press(bench, "Save")
+    bench.press("Save")
     assert caseway.read(saved).notes == "typed after the last save"
     assert not list(private_folder.private_folder().glob("*/*.caseway"))
 
@@ -232,12 +227,35 @@ def test_replacing_a_source_and_sharing(bench, tmp_path, monkeypatch, save_as):
     assert caseway.read(path)["Log 1"].case_ids.to_pylist() == ["Case 1", "Case 2"]
 
 
+def test_changed_import_settings_are_followed_through(bench, tmp_path):
+    log = bench.drop(export(tmp_path / "may.csv", {"c1": "abc", "c2": "ac"}))
+    bench.session.filtering.add(log, Step("filter_attribute", {"value": ("b",)}))
+    bench.settle()
+    bench.workspace.set_current(log.id)
+    command(bench, "Change import settings…")
+    bench.wizard.file_settings.lists["timezone"].setCurrentText("Europe/Rome")
+    bench.settle()
+    bench.click(bench.wizard.import_button)
+    bench.press("Remove the old version")
+    offsets = {i.name: i.artifact.summary()["first"][-6:] for i in bench.workspace.items.values()}
+    assert offsets == {"may": "+01:00", "may, filtered": "+01:00"}
+
+
+def test_a_new_name_is_kept_when_a_click_on_another_item_ends_the_typing(bench):
+    first, second = bench.add(log_of_traces("ab"), "first"), bench.add(log_of_traces("a"), "second")
+    tree = bench.window.workspace_panel.tree
+    tree.currentItem().setText(0, "renamed")
+    tree.setCurrentItem(tree.topLevelItem(0))
+    bench.settle()
+    assert [bench.workspace.items[i.id].name for i in (first, second)] == ["first", "renamed"]
+
+
 def test_an_unclear_new_source_is_asked_about(bench, tmp_path, monkeypatch):
     bench.drop(export(tmp_path / "may.csv", {"c1": "abc"}))
     (new := tmp_path / "june.csv").write_text("case,activity,time\nc1,a,02/03/2024 09:00")
     monkeypatch.setattr(QFileDialog, "getOpenFileName", lambda *_: (str(new), ""))
     command(bench, "Replace source…")
-    press(bench, "Day first")
+    bench.press("Day first")
     assert (bench.workspace.current.name, bench.workspace.current.artifact.span[0].month) == (
         "may",
         3,

@@ -7,13 +7,14 @@ from PySide6.QtCore import QPoint, QPointF, Qt
 from PySide6.QtGui import QHelpEvent, QTextDocumentFragment
 from PySide6.QtWidgets import QApplication, QLabel, QToolTip, QWidget
 from tests.small_logs import log_of_rows, log_of_traces
-from tests.workspace.projects import export
+from tests.workspace.projects import export, filtered, made
 
 import caseway
 from caseway.actions.steps import Step
 from caseway.cli import main
 from caseway.workspace.pins import Pin
-from caseway.workspace.project import as_project
+from caseway.workspace.project import Project, as_project
+from caseway.workspace.recipe import Outcome, Recipe
 from caseway_desktop.view import all_views
 from caseway_desktop.widgets.picture import Picture
 
@@ -45,7 +46,7 @@ def test_the_default_report_stands_alone(tmp_path):
         "“b”, with 1 repeat",
     ):
         assert finding in summary.text_content()
-    assert len(shown) == 7 and all("may.csv" in s.find("dl").text_content() for s in shown)
+    assert len(shown) == 8 and all("may.csv" in s.find("dl").text_content() for s in shown)
     page = (tmp_path / "r.html").read_text()
     assert page.count("<svg") >= 8
     assert not re.search(r"<script|<image|<link| src=|https?:|Click", page)
@@ -81,6 +82,28 @@ def test_pins_are_ordered_described_and_exported(bench, save_as, tmp_path):
     assert process.find("p").text == "Look at b"
     recipe = process.find("dl").text_content()
     assert "Variant (Most frequent: 1). That leaves 2 cases" in recipe and "Median time" in recipe
+
+
+def test_a_report_holds_no_other_log_and_no_name_from_before_the_pseudonyms(tmp_path):
+    workspace = as_project(log_of_traces("xyz", "xz"), {}).restore()
+    workspace.rename(1, "Other client")
+    made(workspace, "log_skeleton", workspace.items[1])
+    rows = [(case, "a", 1, 2, "Zoe Park") for case in "12"]
+    log = workspace.add("Acme", Outcome(log_of_rows(rows), Recipe.reading(tmp_path / "Acme", {})))
+    step = Step("filter_attribute", {"attribute": "resource", "value": ["Zoe Park"]})
+    made(workspace, "pseudonymise", filtered(workspace, log, step))
+    caseway.report(Project.of(workspace), tmp_path / "r.html")
+    page = (tmp_path / "r.html").read_text()
+    assert "Withheld" in page and not re.search("Zoe|Acme|Other client|“x”", page)
+
+
+def test_a_long_net_is_printed_in_bands_that_can_be_read(tmp_path):
+    caseway.report(
+        caseway.discover(log_of_traces([f"Step {n}" for n in range(30)])), tmp_path / "r.html"
+    )
+    (drawing,) = lxml.html.parse(tmp_path / "r.html").findall(".//svg")
+    assert int(drawing.get("width")) <= 860 and len(drawing.findall(".//clippath")) > 1
+    assert {label.text for label in drawing.iter("text")} >= {f"Step {n}" for n in range(30)}
 
 
 def test_any_view_can_be_pinned(tmp_path):

@@ -16,9 +16,10 @@ def test_an_anomaly_is_marked_on_its_timeline_and_can_be_selected(bench):
     assert not view.timeline.to_image().isNull()
     bench.click(view.select_all)
     assert np.flatnonzero(bench.workspace.selection.cases).tolist() == [199]
-    view.only_selected.setChecked(True)
-    bench.settle()
-    assert len(view.table.model.rows) == 1
+    for scope, count in (("All cases", 200), ("Selected cases", 1)):
+        view.scope.setCurrentText(scope)
+        bench.settle()
+        assert len(view.table.model.rows) == count
 
 
 def test_a_cluster_becomes_a_filter(bench):

@@ -57,9 +57,36 @@ def test_what_no_longer_matches_is_flagged(project, tmp_path):
     assert "The filter Attribute no longer matches. The log has no activity “b”." in text
     assert "“statistics” was not made again" in text
     with_b, regions, wait = found.pins
-    assert with_b.flag == "A filter behind it no longer matches."
+    assert with_b.flag == "A filter or a choice of cases behind it no longer matches."
     assert regions.item == 3 and "old version" in regions.flag
     assert "no longer has “b”" in wait.flag and "lacks 1 case" in wait.flag
+
+
+def test_picked_cases_and_written_figures_are_flagged_as_being_of_the_old_data(tmp_path):
+    workspace = Workspace()
+    log = read_into(workspace, export(tmp_path / "may.csv", {"c1": "abc", "c2": "ac"}))
+    rest = filtered(workspace, log, Step("pick_cases", {"case_id": ["c1"], "remove": True}, "Odd"))
+    workspace.set_pins(
+        [
+            Pin("Rest", "", rest.id, "Map"),
+            Pin("All", "50% skip b"),
+            Pin("P2P", "P2P", log.id, "Map"),
+        ]
+    )
+    new = export(tmp_path / "june.csv", {"c1": "ac", "c2": "ac"})
+    with pytest.warns(caseway.CasewayWarning):
+        found = caseway.replay(Project.of(workspace), source=new)
+    picked, written, plain = (pin.flag for pin in found.pins)
+    assert "choice of cases" in picked and "written for the old data" in written and not plain
+
+
+def test_an_old_version_is_not_made_again_with_a_second_source(tmp_path):
+    workspace = Workspace()
+    logs = [read_into(workspace, export(tmp_path / f"{n}.csv", {"c1": "abc"})) for n in "xy"]
+    made(workspace, "compare_maps", *logs)
+    once = caseway.replay(Project.of(workspace), source=tmp_path / "x.csv", replace="x")
+    twice = caseway.replay(once, source=tmp_path / "y.csv", replace="y")
+    assert len(twice.items) == len(once.items) + 2
 
 
 @pytest.mark.parametrize(

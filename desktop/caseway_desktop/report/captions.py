@@ -15,8 +15,9 @@ def behind(
     pin: Pin, item: Item, workspace: Workspace, choices: Sequence[str]
 ) -> Iterator[tuple[str, str]]:
     steps = sorted(set(workspace.lineage(item)), key=lambda step: step.id)
+    withheld = before_pseudonyms(item, workspace)
     for step in steps:
-        yield _line(step, workspace)
+        yield _withheld(step) if step in withheld else _line(step, workspace, withheld)
     if not any(_filters_of(step) for step in steps) and workspace.nearest(item, ["EventLog"]):
         yield "Filters", "None"
     if pin.selected is not None:
@@ -24,7 +25,18 @@ def behind(
     yield "View", " · ".join([pin.view, *choices])
 
 
-def _line(item: Item, workspace: Workspace) -> tuple[str, str]:
+def before_pseudonyms(item: Item, workspace: Workspace) -> set[Item]:
+    """What a pseudonymised log came from. Its names and filters may name people."""
+    masked = (step for step in workspace.lineage(item) if step.recipe.action == "pseudonymise")
+    return {earlier for step in masked for earlier in list(workspace.lineage(step))[1:]}
+
+
+def _withheld(item: Item) -> tuple[str, str]:
+    label = "Filters" if _filters_of(item) else "Data" if item.recipe.is_source else "Made by"
+    return label, f"Withheld, as the log is pseudonymised · {item.artifact.caption()}"
+
+
+def _line(item: Item, workspace: Workspace, withheld: set[Item]) -> tuple[str, str]:
     holds = item.artifact.caption()
     if filters := _filters_of(item):
         return "Filters", f"{', then '.join(filters)}. That leaves {holds}"
@@ -32,7 +44,7 @@ def _line(item: Item, workspace: Workspace) -> tuple[str, str]:
     (label, first), *rest = item.recipe.described(folders=False)
     if item.recipe.action == READ:
         label = "Data"
-    elif len(item.recipe.inputs) > 1:
+    elif len(item.recipe.inputs) > 1 and not withheld:
         first += f" ({' and '.join(workspace.items[n].name for n in item.recipe.inputs)})"
     return label, " · ".join([first, *(f"{name}: {value}" for name, value in rest), holds])
 

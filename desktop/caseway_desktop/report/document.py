@@ -23,7 +23,7 @@ class Tiles:
     @property
     def per_row(self) -> int:
         count = len(self.figures)
-        return count if count <= 5 else 5 if count % 5 == 0 or count == 9 else 4
+        return max(count, 3) if count <= 5 else 5 if count % 5 == 0 or count == 9 else 4
 
 
 @dataclass(frozen=True)

@@ -218,13 +218,13 @@ def _grid(grid: Grid) -> Iterator[_Strip]:
     widths = _column_widths(grid)
 
     def strip(cells: Sequence[str], style: str) -> _Strip:
-        texts = [_wrapped(c, style, w - 8)[:8] for c, w in zip(cells, widths, strict=True)]
+        texts = [_wrapped(c, style, w - 10)[:8] for c, w in zip(cells, widths, strict=True)]
         height = 16 * max(map(len, texts)) + 9
 
         def draw(painter: QPainter) -> None:
             for place, lines in enumerate(texts):
                 for down, line in enumerate(lines):
-                    box = QRectF(sum(widths[:place]) + 3, 4 + 16 * down, widths[place] - 6, 16)
+                    box = QRectF(sum(widths[:place]) + 5, 4 + 16 * down, widths[place] - 10, 16)
                     _write(painter, box, line, style, RIGHT if grid.is_number[place] else LEFT)
             _fill(QRectF(0, height - 0.6, WIDTH, 0.6), "border", painter)
 

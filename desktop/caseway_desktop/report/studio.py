@@ -4,7 +4,7 @@ import importlib.metadata
 import sys
 import threading
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from datetime import date
 from typing import Any
@@ -14,7 +14,7 @@ from PySide6.QtCore import QEvent, QSettings, Qt
 from PySide6.QtWidgets import QApplication
 
 from caseway import progress
-from caseway.workspace.default_report import default_pins
+from caseway.workspace.default_report import SUMMARY, findings
 from caseway.workspace.pins import Pin
 from caseway.workspace.project import Project
 from caseway.workspace.workspace import Item, Selection, Workspace
@@ -22,6 +22,7 @@ from caseway_desktop import theme
 from caseway_desktop.jobs.pool import ChildPool
 from caseway_desktop.report import captions, view_content
 from caseway_desktop.report.document import WIDTH, Block, Document, Section, Text, paragraphs
+from caseway_desktop.report.standard import standard_pins
 from caseway_desktop.session import Session
 from caseway_desktop.view import View, ViewContext, all_views
 
@@ -47,14 +48,13 @@ def document_of(project: Project) -> Iterator[Document]:
     _start_qt()
     studio = _Studio(project)
     try:
-        pins, sections = project.pins or _default_pins(studio.session.workspace), []
+        pins, sections = project.pins or standard_pins(project), []
         for place, pin in enumerate(pins):
             progress.report(place / len(pins), pin.title)
             sections.append(studio.section(pin))
         today, version = date.today(), importlib.metadata.version("caseway")
-        subject = f": {project.items[0].name}" if project.items else ""
         yield Document(
-            project.title or f"Process analysis{subject}",
+            project.title or _title(studio.session.workspace, pins),
             f"{today.day} {today:%B %Y} · Made with Caseway {version}",
             tuple(sections),
         )
@@ -70,17 +70,14 @@ def _start_qt() -> None:
     theme.apply(theme.LIGHT)
 
 
-def _default_pins(workspace: Workspace) -> list[Pin]:
-    """The log that was last looked at, and then the first view of each other kind of item."""
-    logs = [item for item in workspace.items.values() if item.is_a(["EventLog"])]
-    current = workspace.current and workspace.nearest(workspace.current, ["EventLog"])
-    pins = default_pins(current or logs[0]) if logs else []
-    for item in workspace.items.values():
-        if item not in logs and (kind := next((v for v in all_views() if v.shows(item)), None)):
-            pins.append(
-                Pin(item.name if len(workspace.items) > 1 else kind.title, "", item.id, kind.title)
-            )
-    return pins or [Pin("Summary", "There is nothing here that a view can show.")]
+def _title(workspace: Workspace, pins: Sequence[Pin]) -> str:
+    """It names what the first view was made from, and so nothing that the report leaves out."""
+    shown = next((workspace.items[pin.item] for pin in pins if pin.item), None)
+    if shown and captions.before_pseudonyms(shown, workspace):
+        shown = None
+    while shown and shown.recipe.inputs:
+        shown = workspace.items[shown.recipe.inputs[0]]
+    return f"Process analysis: {shown.name}" if shown else "Process analysis"
 
 
 class _Studio:
@@ -98,6 +95,10 @@ class _Studio:
             return Section(pin.title, tuple(blocks))
         workspace = self.session.workspace
         item, self._problems = workspace.items[pin.item], []
+        if pin.view == SUMMARY:
+            found = (Text(finding, "bullet") for finding in findings(item.artifact))
+            flags = [Text(pin.flag, "warning")] * bool(pin.flag)
+            return Section(pin.title, (*blocks, *flags, *found))
         view = self._view(pin, item)
         shown, choices = view_content.of(view) if view and not self._problems else ([], [])
         for problem in filter(None, [pin.flag, *self._problems]):

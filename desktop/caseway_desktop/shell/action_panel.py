@@ -4,8 +4,8 @@ from collections.abc import Callable, Mapping
 from functools import partial
 from typing import Any
 
-from PySide6.QtCore import Qt
-from PySide6.QtGui import QFont, QKeySequence
+from PySide6.QtCore import QSize, Qt
+from PySide6.QtGui import QColor, QFont, QKeySequence
 from PySide6.QtWidgets import QLineEdit, QListWidget, QListWidgetItem, QStackedLayout, QWidget
 
 from caseway.actions import Action, all_actions
@@ -21,6 +21,7 @@ _FIRST_GROUPS = (
     *("Explore", "Compare", "Discover", "Conformance", "Compare cases"),
     *("Generate", "Score", "Decisions"),
 )
+_INDENT = QColor(Qt.GlobalColor.transparent)
 _WITHOUT_INPUT = "Create"
 _FEW_ACTIONS = 14
 """With more for the current item, the groups start folded."""
@@ -50,6 +51,7 @@ class ActionPanel(QWidget):
 
     def _make_list(self) -> QListWidget:
         made = QListWidget()
+        made.setIconSize(QSize(5, 5))
         made.setWordWrap(True)
         made.setProperty("role", "panel")
         made.setAccessibleName("Actions")
@@ -130,6 +132,7 @@ class ActionPanel(QWidget):
         for action in actions:
             ask = partial(self._session.action_requested.emit, action)
             members.append(self._add_entry(action.title, ask))
+            members[-1].setData(Qt.ItemDataRole.DecorationRole, _INDENT)
             members[-1].setToolTip(tooltip(action.help))
         self._unfold(group, is_open)
 

@@ -15,6 +15,7 @@ from caseway.workspace.workspace import Item
 from caseway_desktop.item_notes import notes_of, rows_in_words
 from caseway_desktop.jobs.runner import Job
 from caseway_desktop.session import Message, Session
+from caseway_desktop.shell.replacing import replay_from
 
 Options = Mapping[str, Any]
 Buttons = list[tuple[str, Callable[[], object]]]
@@ -38,17 +39,27 @@ def has_settings(item: Item | None) -> bool:
 
 def change_settings(parent: QWidget, session: Session, item: Item | None = None) -> None:
     """Read an item's file again, by default the current one's, starting from its recipe."""
-    item = item or session.workspace.current
+    workspace = session.workspace
+    item = item or workspace.current
     assert item
-    options = dict(item.recipe.parameters)
-    Importer(parent, session).ask(options.pop("path"), options)
+    uses = (
+        *(pin.item for pin in workspace.pins),
+        *(i for each in workspace.items.values() for i in each.recipe.inputs),
+    )
+    importer = Importer(parent, session, item if item.id in uses else None)
+    importer.ask(item.recipe.parameters["path"], options_of(item))
+
+
+def options_of(source: Item) -> Options:
+    return {name: value for name, value in source.recipe.parameters.items() if name != "path"}
 
 
 class Importer:
     """The files of one drop."""
 
-    def __init__(self, parent: QWidget, session: Session) -> None:
-        self._parent, self._session = parent, session
+    def __init__(self, parent: QWidget, session: Session, replacing: Item | None = None) -> None:
+        """With `replacing`, a file takes that source's place, and its results are made again."""
+        self._parent, self._session, self._replacing = parent, session, replacing
         self._logs: list[Item] = []
         self._failures: dict[Path, Message] = {}
 
@@ -56,7 +67,10 @@ class Importer:
         if self._failures.pop(path, None):
             self._session.announced.emit(None)
         failed = partial(self._failed, path, options)
-        self._session.read(path, options, then=self._account_for, on_error=failed)
+        if self._replacing:
+            replay_from(self._session, self._replacing, path, options, failed)
+        else:
+            self._session.read(path, options, then=self._account_for, on_error=failed)
 
     def ask(self, path: Path, options: Options, otherwise: Message | None = None) -> None:
         """Show the wizard, or if the file is no event log, a message."""

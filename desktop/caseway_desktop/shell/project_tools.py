@@ -1,18 +1,14 @@
 """Replacing a source, and exporting for sharing, from the window."""
 
-from collections.abc import Callable
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 from PySide6.QtWidgets import QFileDialog
 
-from caseway.formats.refusals import without_flags
-from caseway.wording import counted
 from caseway.workspace.workspace import Item, Workspace
-from caseway_desktop.jobs.runner import Job
-from caseway_desktop.session import Message, Session
-from caseway_desktop.shell.importing import Importer, Options
+from caseway_desktop.session import Message
+from caseway_desktop.shell.importing import Importer, options_of
 from caseway_desktop.shell.projects import PROJECT_KINDS
 from caseway_desktop.widgets.file_dialogs import ask_save_path
 
@@ -36,50 +32,7 @@ def replace_source(window: "MainWindow") -> None:
     else:
         chosen = QFileDialog.getOpenFileName(window, caption, start)[0]
     if chosen:
-        options = {
-            name: value for name, value in source.recipe.parameters.items() if name != "path"
-        }
-        _Replacer(window, source).read(Path(chosen), options)
-
-
-class _Replacer(Importer):
-    """Asks what an import would ask, if the new file does not fit the old settings."""
-
-    def __init__(self, window: "MainWindow", source: Item) -> None:
-        super().__init__(window, window.session)
-        self._source = source
-
-    def read(self, path: Path, options: Options) -> None:
-        _replay(self._session, self._source, path, options, partial(self._failed, path, options))
-
-
-def _replay(
-    session: Session, source: Item, path: Path, options: Options, on_error: Callable[[Job], object]
-) -> None:
-    workspace = session.workspace
-    items = tuple(workspace.items.values())
-
-    def work() -> Any:
-        # Imported in the job's thread, to keep the analyses out of start-up.
-        from caseway.workspace.replay import replayed
-
-        return session.jobs.engine.call(replayed, items, {source.id: path}, options)
-
-    def done(replay: Any) -> None:
-        now = {item.id: item.artifact for item in workspace.items.values()}
-        if now != {item.id: item.artifact for item in (*items, source)}:
-            text = "The workspace changed while its source was being replaced."
-            session.announced.emit(Message(f"{text} Replace it again.", "warning"))
-            return
-        flags = [*replay.apply(workspace), *replay.outcomes[source.id].warnings]
-        made = counted(len(replay.outcomes) - 1, "result")
-        text = f"Read {path.name} and made {made} again. The old version is kept."
-        lines = "\n".join([text, *map(without_flags, flags)])
-        session.announced.emit(Message(lines, "warning" if flags else "info"))
-
-    session.jobs.start(
-        work, then=done, on_error=on_error, title=f"Replace the source of {source.name}"
-    )
+        Importer(window, window.session, source).read(Path(chosen), options_of(source))
 
 
 def export_for_sharing(window: "MainWindow") -> None:

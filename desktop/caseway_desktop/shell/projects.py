@@ -43,7 +43,7 @@ class Projects(QObject):
 
     @property
     def name(self) -> str:
-        first = next(iter(self._workspace.items.values()), None)
+        first = next((i for i in self._workspace.items.values() if not i.is_old_version), None)
         return self.path.stem if self.path else first.name if first else "Project"
 
     @property

@@ -10,17 +10,28 @@ from PySide6.QtWidgets import QLineEdit, QListWidget, QListWidgetItem, QPlainTex
 
 from caseway.formats.projects import REPORT_KINDS
 from caseway.workspace.pins import Pin, plain_settings
+from caseway.workspace.project import Project
 from caseway.workspace.workspace import Workspace
 from caseway_desktop.report import write_report
 from caseway_desktop.session import Message
 from caseway_desktop.view import View
-from caseway_desktop.widgets.controls import button, column, empty_state, label, panel, row, tooltip
+from caseway_desktop.widgets.controls import button, column, label, panel, row, tooltip
 from caseway_desktop.widgets.file_dialogs import ask_save_path
 
 if TYPE_CHECKING:
     from caseway_desktop.shell.window import MainWindow
 
-_EMPTY = "Pin a view to start a report.\n\nWith no pins, Export writes a standard report."
+_EMPTY = (
+    "Export writes the standard report: a summary, the maps, the bottlenecks, the data quality "
+    "and the results made from this log.\n\nFor your own, pin the views that you want."
+)
+
+
+def _standard_pins(project: Project) -> list[Pin]:
+    # Imported in the job's thread, to keep the analyses out of start-up.
+    from caseway_desktop.report.standard import standard_pins
+
+    return standard_pins(project)
 
 
 class _TextBox(QPlainTextEdit):
@@ -59,9 +70,7 @@ class ReportPanel(QWidget):
         self.list.itemActivated.connect(self._go_to_view)
         self.heading = QLineEdit(placeholderText="Heading")
         self.heading.textEdited.connect(lambda text: self._change(title=text))
-        self.text = _TextBox(
-            "Text", "What the reader should see in it", lambda t: self._change(text=t)
-        )
+        self.text = _TextBox("Text", "Your words, shown above it", lambda t: self._change(text=t))
         self.flag = label(role="warning", wrap=True)
         self.checked = button("I have checked it", partial(self._change, flag=""), "small")
         self.up = button("Up", partial(self.shift, -1), "small")
@@ -70,7 +79,8 @@ class ReportPanel(QWidget):
         self._editor = panel(
             column((self.list, 3), moves, self.flag, self.checked, self.heading, (self.text, 2))
         )
-        self._empty = empty_state(_EMPTY)
+        self.standard = button("Edit the standard report", self.pin_standard, tip="Pin its parts")
+        self._empty = panel(column(label(_EMPTY, "muted", wrap=True), self.standard, None))
         adding = row(
             button("Pin this view", self.pin_view, "small", "Add the view as it is now (Ctrl+P)"),
             button("Add text", lambda: self._add(Pin("Text")), "small"),
@@ -98,6 +108,15 @@ class ReportPanel(QWidget):
             ids = view.log_item.artifact.case_ids.filter(cases)
             pin = replace(pin, selected=ids, selection=selection.description)
         self._add(pin)
+
+    def pin_standard(self) -> None:
+        project = Project.of(self._workspace)
+
+        def pin(pins: list[Pin]) -> None:
+            if tuple(self._workspace.items.values()) == project.items:
+                self._workspace.set_pins([*self._workspace.pins, *pins])
+
+        self._session.jobs.start(_standard_pins, project, then=pin, owner=self)
 
     def shift(self, by: int) -> None:
         pins, place = list(self._workspace.pins), self.list.currentRow()

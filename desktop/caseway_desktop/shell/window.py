@@ -22,7 +22,7 @@ from caseway.actions.steps import is_step
 from caseway.formats.declaration import FOLDER, Format
 from caseway.formats.projects import is_project
 from caseway_desktop import theme
-from caseway_desktop.session import Message, Session
+from caseway_desktop.session import Session
 from caseway_desktop.shell import importing
 from caseway_desktop.shell.action_panel import ActionPanel
 from caseway_desktop.shell.bars import MessageBar, SelectionBar
@@ -34,7 +34,7 @@ from caseway_desktop.shell.projects import Projects
 from caseway_desktop.shell.report_panel import NotesPanel, ReportPanel
 from caseway_desktop.shell.start_screen import StartScreen
 from caseway_desktop.shell.view_area import ViewArea
-from caseway_desktop.shell.workspace_panel import WorkspacePanel
+from caseway_desktop.shell.workspace_panel import WorkspacePanel, remove_item, undo_removal
 from caseway_desktop.widgets.controls import column, panel, tabs
 from caseway_desktop.widgets.file_dialogs import ask_save_path, name_filter
 
@@ -133,15 +133,11 @@ class MainWindow(QMainWindow):
             self.session.export(item.artifact, path)
 
     def remove_current(self) -> None:
-        workspace = self.session.workspace
-        if item := workspace.current:
-            workspace.remove(item.id)
-            text = f"Removed “{item.name}” and what was made from it."
-            self.session.announced.emit(Message(text, buttons=[("Undo", self.undo_removal)]))
+        if item := self.session.workspace.current:
+            remove_item(self.session, item.id)
 
     def undo_removal(self) -> None:
-        self.session.workspace.undo_removal()
-        self.session.announced.emit(None)
+        undo_removal(self.session)
 
     def search_actions(self) -> None:
         self._reveal(self.action_panel)

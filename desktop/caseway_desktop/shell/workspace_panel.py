@@ -1,14 +1,16 @@
 """The workspace as a tree, and the recipe of the current item."""
 
+import re
 from collections.abc import Callable
 from functools import partial
 
 from PySide6.QtCore import Qt, QTimer
 from PySide6.QtWidgets import QTreeWidget, QTreeWidgetItem, QWidget
 
-from caseway.workspace.workspace import Workspace
+from caseway.workspace.workspace import OLD_VERSION, Item, Workspace
 from caseway_desktop.item_notes import notes_of
-from caseway_desktop.widgets.captioned_rows import CAPTION, INK, CaptionedRows
+from caseway_desktop.session import Message, Session
+from caseway_desktop.widgets.captioned_rows import CAPTION, INK, SHORT_NAME, CaptionedRows
 from caseway_desktop.widgets.controls import (
     button,
     clear,
@@ -22,6 +24,30 @@ from caseway_desktop.widgets.controls import (
 )
 
 _ID = Qt.ItemDataRole.UserRole
+
+
+def remove_item(session: Session, item_id: int) -> None:
+    if item := session.workspace.items.get(item_id):
+        session.workspace.remove(item_id)
+        text = f"Removed “{item.name}” and what was made from it."
+        session.announced.emit(Message(text, buttons=[("Undo", partial(undo_removal, session))]))
+
+
+def undo_removal(session: Session) -> None:
+    session.workspace.undo_removal()
+    session.announced.emit(None)
+
+
+def _short_name(item: Item, workspace: Workspace) -> str:
+    """Without the name of what it came from, which stands above it in the tree."""
+    name, _, version = item.name.partition(OLD_VERSION)
+    for source in list(workspace.lineage(item))[1:]:
+        known = re.escape(source.name.partition(OLD_VERSION)[0])
+        if rest := re.fullmatch(rf"(.+) (?:of|in|for) {known}(| \d+)|{known}, (.+)", name):
+            name = "".join(filter(None, rest.groups()))
+            name = name[0].upper() + name[1:]
+            break
+    return f"Old: {name}" if version else name
 
 
 class WorkspacePanel(QWidget):
@@ -73,6 +99,7 @@ class WorkspacePanel(QWidget):
             node.setText(0, item.name)
             node.setData(0, _ID, item.id)
             node.setData(0, CAPTION, caption)
+            node.setData(0, SHORT_NAME, _short_name(item, self._workspace))
             node.setData(0, INK, "muted" if item.is_old_version else "text")
             node.setToolTip(0, tooltip(f"{item.name}\n{item.artifact.kind}: {caption}"))
             node.setFlags(node.flags() | Qt.ItemFlag.ItemIsEditable)

@@ -91,7 +91,9 @@ class OverviewView(View):
         if log.span:
             first, last = (f"{moment.day} {moment:%b %Y}" for moment in log.span)
             length = wording.duration((log.span[1] - log.span[0]).total_seconds())
-            self.span.setText(f"{first} to {last} ({length}), in local time as the file gives it")
+            zone = "in local time as the file gives it"
+            remark = "counting the outlying dates" if facts.outlying.any() else zone
+            self.span.setText(f"{first} to {last} ({length}), {remark}")
         else:
             note = "This log has no times." if log.n_cases else "This log has no cases."
             self.span.setText(note)

@@ -11,6 +11,8 @@ CAPTION = Qt.ItemDataRole.UserRole + 1
 """A row without one is drawn as usual."""
 INK = Qt.ItemDataRole.UserRole + 2
 """The colour of the name, if it is not that of text."""
+SHORT_NAME = Qt.ItemDataRole.UserRole + 3
+"""Shown where the name does not fit."""
 Index = QModelIndex | QPersistentModelIndex
 
 
@@ -26,10 +28,9 @@ class CaptionedRows(QStyledItemDelegate):
             painter.fillRect(box, theme.colour("raised"))
         box.adjust(5, 4, -2, -4)
         half = box.height() / 2
-        # Names often differ only at their end, as in ", filtered".
-        name = option.fontMetrics.elidedText(
-            index.data(), Qt.TextElideMode.ElideMiddle, int(box.width())
-        )
+        name = index.data()
+        if option.fontMetrics.horizontalAdvance(name) > box.width():
+            name = index.data(SHORT_NAME) or name
         draw_text(painter, box.adjusted(0, 0, 0, -half), name, index.data(INK) or "text")
         draw_text(painter, box.adjusted(0, half, 0, 0), index.data(CAPTION), "muted")
 

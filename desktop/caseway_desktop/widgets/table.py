@@ -102,6 +102,8 @@ class Table(QWidget):
 
     picked = Signal(object)
     """The numbers of the rows that the user has highlighted, as an array."""
+    arranged = Signal()
+    """Other rows are showing, or the same in another order."""
     activated = Signal(int)
     """A row was double-clicked, or Enter was pressed on it."""
 
@@ -203,6 +205,7 @@ class Table(QWidget):
         self.count.setText(total if len(rows) == table.num_rows else f"{len(rows):,} of {total}")
         if is_new:
             self._fit_columns()
+        self.arranged.emit()
 
     def _fit_columns(self) -> None:
         advance, count = self.fontMetrics().horizontalAdvance, len(self.model.rows)

@@ -13,39 +13,43 @@ from caseway.wording import counted, duration, percent
 from caseway.workspace.pins import Pin
 from caseway.workspace.workspace import Item
 
+SUMMARY = "Summary"
+"""In place of a view, a pin of a log may show its findings, which are worded at each export."""
 _MOST_CASES = 0.8
+
+
+def findings(log: EventLog) -> list[str]:
+    if not log.n_cases:
+        return ["The log has no cases."]
+    times = _time(log) if log.case_duration.any() else ()
+    return [*_size(log), *_variety(log), *times, *_rework(log)]
 
 
 def default_pins(item: Item) -> list[Pin]:
     log: EventLog = item.artifact
-    if not log.n_cases:
-        return [Pin("Summary", "The log has no cases.")]
-    has_time = bool(log.case_duration.any())
-    repeats = list(_rework(log))
-    findings = [*_size(log), *_variety(log), *(_time(log) if has_time else ()), *repeats]
 
     def pin(title: str, text: str, view: str, **settings: object) -> Pin:
         return Pin(title, text, item.id, view, settings)
 
-    pins = [
-        Pin("Summary", "\n".join(f"- {finding}" for finding in findings)),
+    pins = [pin("Summary", "", SUMMARY)]
+    if not log.n_cases:
+        return pins
+    pins += [
         pin("The process in figures", "A case is one run through the process.", "Overview"),
         pin("How the work flows", "Boxes are activities, and arrows show what comes next.", "Map"),
     ]
-    if has_time:
+    if log.case_duration.any():
         text = "Times are summed over all cases, so the heaviest arrows are where most is to gain."
         pins.append(pin("Where the time goes", text, "Map", measure="total"))
+        pins.append(pin("Bottlenecks", "", "Bottlenecks"))
     pins += [
         pin("The most common routes", "A variant is one sequence of activities.", "Variants"),
         pin("Activities", "How often each is done, and in how many cases.", "Statistics"),
     ]
-    if repeats:
+    if any(_rework(log)):
         text = "Each time that a case does an activity again counts as a repeat."
         pins.append(pin("Rework", text, "Statistics", page="Rework"))
-    text = (
-        "Faults in the data can distort the figures above, so fewer is better. "
-        "Ties are events of one case at the same moment, whose order is unsure."
-    )
+    text = "Faults in the data can distort the figures above, so fewer is better."
     return [*pins, pin("Data quality", text, "Data quality", listed=None)]
 
 

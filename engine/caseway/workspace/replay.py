@@ -1,5 +1,6 @@
 """Replacing a source: everything that came from it is made again, beside the old version."""
 
+import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
@@ -18,6 +19,9 @@ from caseway.workspace.pins import Pin, texts_in
 from caseway.workspace.project import Project, as_project
 from caseway.workspace.recipe import READ, Outcome, Recipe
 from caseway.workspace.workspace import OLD_VERSION, Item, Workspace
+
+_OLD_CASES = "It goes on naming the cases that were picked in the old data."
+_OLD_FIGURES = "Its text has figures that were written for the old data."
 
 
 @dataclass
@@ -51,15 +55,18 @@ class Replay:
     def _moved(self, pin: Pin, moved: Mapping[int, int], workspace: Workspace) -> Pin:
         if pin.item in self.failures:
             return replace(pin, flag="It still shows the old version, as there is no new one.")
+        if pin.item is None and _has_figures(pin):
+            return replace(pin, flag=_OLD_FIGURES)
         if pin.item is None or pin.item not in moved:
             return pin
         old, new = workspace.items[pin.item], workspace.items[moved[pin.item]]
         reasons = []
         if any(self.doubts.get(ancestor.id) for ancestor in workspace.lineage(old)):
-            reasons.append("A filter behind it no longer matches.")
+            reasons.append("A filter or a choice of cases behind it no longer matches.")
         before, after = (workspace.nearest(item, ["EventLog"]) for item in (old, new))
         if before and after:
             reasons += _gone_from(pin, before.artifact, after.artifact)
+        reasons += [_OLD_FIGURES] * _has_figures(pin)
         return replace(pin, item=new.id, flag=" ".join(reasons) or pin.flag)
 
 
@@ -82,6 +89,8 @@ def replayed(
         with progress.stage(place / len(items), (place + 1) / len(items), item.name):
             if item.id in sources:
                 replay.outcomes[item.id] = _read_again(item, sources[item.id], options)
+            elif item.is_old_version and not any(present[n].is_old_version for n in sources):
+                continue
             elif lost := [n for n in item.recipe.inputs if n in replay.failures]:
                 replay.failures[item.id] = f"It needs “{present[lost[0]].name}”."
             elif replay.outcomes.keys() & item.recipe.inputs:
@@ -137,6 +146,8 @@ def _make_again(item: Item, present: Mapping[int, Item], replay: Replay) -> None
             replay.doubts[item.id] = doubts
         else:
             outcome = item.recipe.follow(given)
+            if item.recipe.parameters.get("case_id") and item.recipe.parameters.get("name"):
+                replay.doubts[item.id] = [_OLD_CASES]
         replay.outcomes[item.id] = outcome
     except CasewayError as error:
         replay.failures[item.id] = str(error)
@@ -164,6 +175,8 @@ def _mismatches(before: Stage, after: Stage) -> Iterator[str]:
         had, has = (int(stage.given.cases_named(ids).sum()) for stage in (before, after))
         if has < had:
             yield f"The log lacks {counted(had - has, 'case')} that it names."
+        elif after.step.name:
+            yield _OLD_CASES
     if after.step.values.get("number"):
         numbers = after.step.values["number"]
         if _variants(before.given, numbers) != _variants(after.given, numbers):
@@ -174,6 +187,10 @@ def _variants(log: EventLog, numbers: Sequence[int]) -> set[tuple[str, ...]]:
     found, bounds = log.variants, log.variants.offsets
     spans = (found.activity[bounds[n - 1] : bounds[n]] for n in numbers if n <= len(found))
     return {tuple(log.activities[code] for code in span) for span in spans}
+
+
+def _has_figures(pin: Pin) -> bool:
+    return bool(re.search(r"\b\d", pin.text))
 
 
 def _gone_from(pin: Pin, before: EventLog, after: EventLog) -> Iterator[str]:

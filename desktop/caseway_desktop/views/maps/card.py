@@ -2,17 +2,18 @@
 
 from collections.abc import Sequence
 
-from PySide6.QtCore import QEvent, QObject, Qt
+from PySide6.QtCore import QEvent, QObject, QPointF, QRectF, Qt
 from PySide6.QtWidgets import QFrame, QGridLayout, QWidget
 
 from caseway_desktop.widgets.controls import clear, column, label, panel
+from caseway_desktop.widgets.graph.canvas import GraphCanvas
 
 _MARGIN = 6
 _LONGEST_TITLE = 160
 
 
 class Card(QFrame):
-    def __init__(self, canvas: QWidget) -> None:
+    def __init__(self, canvas: GraphCanvas) -> None:
         super().__init__(canvas)
         self.setObjectName("card")
         self.rows: Sequence[Sequence[str]] = ()
@@ -50,4 +51,13 @@ class Card(QFrame):
         return False
 
     def _place(self) -> None:
-        self.move(self._canvas.width() - self.width() - _MARGIN, _MARGIN)
+        """In the corner where it hides the fewest boxes."""
+        canvas = self._canvas
+        right, bottom = canvas.width() - self.width(), canvas.height() - self.height()
+        corners = (right - _MARGIN, _MARGIN), (_MARGIN, _MARGIN), (_MARGIN, bottom - _MARGIN)
+
+        def hidden(corner: tuple[int, int]) -> int:
+            area = QRectF(canvas.to_scene(QPointF(*corner)), self.size().toSizeF() / canvas.scale)
+            return sum(map(area.intersects, canvas.scene.boxes)) if canvas.scene else 0
+
+        self.move(*min(corners, key=hidden))

@@ -2,9 +2,9 @@
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 from PySide6.QtCore import QLineF, QRectF
 from PySide6.QtGui import QPainter, QPen
-from PySide6.QtWidgets import QCheckBox
 
 from caseway.model.traces import Anomalies
 from caseway.wording import counted, percent
@@ -12,10 +12,11 @@ from caseway_desktop import theme
 from caseway_desktop.view import View, ViewContext
 from caseway_desktop.views.variants.badges import Badges
 from caseway_desktop.views.variants.timeline import Timeline
-from caseway_desktop.widgets.controls import ElidedLabel, button, column, label, panel, row
+from caseway_desktop.widgets.controls import ElidedLabel, button, choice, column, label, panel, row
 from caseway_desktop.widgets.panes import one_above
 from caseway_desktop.widgets.table import Table
 
+_SCOPES = ["Anomalous cases", "All cases", "Selected cases"]
 _TIPS = {
     "Score": "The log-odds that a disturbed case, rather than one of this log, looks like this. "
     "Higher is more unusual.",
@@ -59,10 +60,11 @@ class AnomaliesView(View):
             "Select them", lambda: self.select(found.anomalous, "Anomalous cases"), "small"
         )
         self.select_all.setEnabled(count > 0)
-        self.only_selected = QCheckBox("Only selected cases")
-        self.only_selected.toggled.connect(self.show_selection)
+        self.scope = choice(_SCOPES, self._narrow, self.settings.get("scope", int(not count)))
+        self.scope.setAccessibleName("Listed")
         self.table = Table(self.session, self.item.name, "case")
-        self.table.toolbar.insertWidget(2, self.only_selected)
+        self.table.toolbar.insertWidget(0, self.scope)
+        self.table.arranged.connect(self._highlight)
         self.table.grid.horizontalHeader().setStretchLastSection(True)
         self.table.picked.connect(self._show_case)
         self.table.activated.connect(self._select_case)
@@ -73,31 +75,44 @@ class AnomaliesView(View):
             self.timeline = MarkedTimeline(self.log_item.artifact, Badges(self.log_item.artifact))
             below.addWidget(self.timeline, 1)
         key = label(
-            "The score grows with how badly a case breaks the habits of the log. "
-            f"Above {found.threshold:.2f}, a level chosen from this log, it counts as anomalous.",
+            "The higher its score, the more a case breaks the habits of the log. "
+            f"Here it stands out above {found.threshold:.2f}.",
             "muted",
             wrap=True,
         )
         heading = row((column(self.summary, key, spacing=2), 1), self.select_all)
         above = column(heading, (self.table, 1))
-        self.setLayout(column(one_above(panel(above), panel(below), 54)))
+        self.setLayout(column(one_above(panel(above), panel(below), 50)))
         self.compute(_ranked, found, then=self._list)
 
     def _list(self, table: pa.Table) -> None:
         self.table.set_table(table, {"Score": "{:.2f}".format}, _TIPS)
-        self.table.grid.selectRow(0)
+        self._narrow()
 
     def show_selection(self) -> None:
-        cases = self.selected_cases
-        self.only_selected.setEnabled(cases is not None)
-        if self.only_selected.isChecked() and cases is not None:
-            self.table.show_only(cases[self.artifact.ranking])
-        elif len(self.table.model.rows) < self.table.model.table.num_rows:
-            self.table.show_only(None)
+        if self.scope.currentText() == "Selected cases":
+            self._narrow()
+
+    def _narrow(self, *_: object) -> None:
+        found, selected = self.artifact, self.selected_cases
+        self.settings["scope"] = scope = self.scope.currentIndex()
+        nobody = np.zeros_like(found.anomalous)
+        cases = (found.anomalous, ~nobody, nobody if selected is None else selected)[scope]
+        if self.table.model.table.num_rows:
+            self.table.show_only(cases[found.ranking])
+
+    def _highlight(self) -> None:
+        """The case that was last looked at, which is also what a pin shows."""
+        found = self.artifact
+        last = pc.index(found.case_ids, self.settings.get("case", "")).as_py()
+        self.table.grid.selectRow(
+            next(iter(np.flatnonzero(found.ranking[self.table.model.rows] == last).tolist()), 0)
+        )
 
     def _show_case(self, rows: np.ndarray) -> None:
         case = int(self.artifact.ranking[rows[0]])
         reason = self.artifact.reasons[case].as_py()
+        self.settings["case"] = self.artifact.case_ids[case].as_py()
         self.reason.setText(f"{reason}." if reason else "Nothing in this case stands out.")
         if self.timeline:
             self.timeline.marked = int(self.artifact.positions[case])

@@ -7,11 +7,12 @@ from PySide6.QtWidgets import QApplication, QScrollBar
 from caseway_desktop.widgets.picture import CENTRE, Picture, draw_text
 
 _MOST_EXPORTED = 200
-_MOST_PRINTED = 12
 _BAR = 11
 
 
 class Rows(Picture):
+    most_printed = 12
+
     def __init__(self, name: str, row_height: int, heading_height: int) -> None:
         super().__init__(name)
         self.row_height, self.heading_height = row_height, heading_height
@@ -68,7 +69,7 @@ class Rows(Picture):
         return QSize(min(max(self.width(), self._overflow), 4000), height + 4)
 
     def printed_size(self) -> QSize:
-        height = self.heading_height + min(self.count, _MOST_PRINTED) * self.row_height
+        height = self.heading_height + min(self.count, self.most_printed) * self.row_height
         return QSize(self.whole_size().width(), height + 4)
 
     def resizeEvent(self, event: QResizeEvent) -> None:

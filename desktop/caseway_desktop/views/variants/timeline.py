@@ -24,6 +24,8 @@ _FIGURE = 66
 class Timeline(Rows):
     entered = Signal()
 
+    most_printed = 40
+
     def __init__(self, log: EventLog, badges: Badges) -> None:
         super().__init__("Case timeline", 19, 42)
         self._log, self._badges = log, badges

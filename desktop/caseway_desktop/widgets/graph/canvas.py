@@ -8,6 +8,7 @@ from PySide6.QtWidgets import QBoxLayout
 
 from caseway_desktop.jobs.runner import Job, Jobs
 from caseway_desktop.widgets.controls import button, row
+from caseway_desktop.widgets.graph.bands import banded_size, paint_in_bands
 from caseway_desktop.widgets.graph.diagram import Diagram, Edge, Node
 from caseway_desktop.widgets.graph.layout import Layout, Skeleton, lay_out
 from caseway_desktop.widgets.graph.locator import Locator
@@ -125,15 +126,13 @@ class GraphCanvas(Picture):
 
     def paint_whole(self, painter: QPainter, area: QRectF) -> None:
         if self.scene:
-            bounds = self.scene.bounds
-            scale = min(area.width() / bounds.width(), area.height() / bounds.height())
-            painter.translate(area.center())
-            painter.scale(scale, scale)
-            painter.translate(-bounds.center())
-            self.scene.paint(painter, bounds, 1)
+            paint_in_bands(painter, self.scene, area)
 
     def whole_size(self) -> QSize:
         return self.scene.bounds.size().toSize() if self.scene else self.size()
+
+    def printed_size(self) -> QSize:
+        return (self.scene and banded_size(self.scene)) or self.whole_size()
 
     def describe(self, point: QPointF) -> str:
         item = self._item_at(point)

@@ -1,7 +1,9 @@
 """What the import wizard shows: a file's columns, and what the settings would make of them."""
 
+import re
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
+from itertools import islice
 from pathlib import Path
 from typing import Any
 from zoneinfo import available_timezones
@@ -26,6 +28,7 @@ from caseway.model.times import NO_TIME, to_datetime
 CLOCK = "_clock"
 """Added to 'start' or 'end', the role of a column with the time of day alone."""
 _PREVIEW_ROWS = 100
+_DOER = re.compile(r"(?i)(^|[ _])(by|assignee|assigned[ _]to|responsible|owner|clerk)$")
 
 
 @dataclass(frozen=True)
@@ -173,6 +176,9 @@ def _by_content(table: RawTable, free: list[str], taken: set[str]) -> dict[str, 
     ]
     if "activity" not in taken and "milestone" not in taken and words:
         guesses[words[0]] = "activity"
+    if "resource" not in taken:
+        people = (name for name in free if name not in guesses and _DOER.search(name))
+        guesses |= dict.fromkeys(islice(people, 1), "resource")
     return guesses
 
 
@@ -227,7 +233,10 @@ def _time_example(table: RawTable, cells: Cells, names: tuple[str, ...]) -> str:
     readable = np.flatnonzero(times.utc != NO_TIME)
     if not len(readable):
         return f"Nothing in {names[0]} can be read as a time." if len(table) else ""
-    row = readable[:1]
+    # The first of January would not show which way round the day and the month are read.
+    days = times.utc[readable[:10_000]].astype("M8[us]").astype("M8[D]")
+    months = days.astype("M8[M]")
+    row = readable[[np.argmax((days - months).astype(int) != months.astype(int) % 12)]]
     written = time_column(table.taking(row), names).cast(pa.string())[0].as_py()
     moment = to_datetime(times.utc[row[0]], times.offset[row[0]])
     return f"{quoted(written)} is read as {moment.day} {moment:%B %Y, %H:%M:%S %Z}."

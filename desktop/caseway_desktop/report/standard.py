@@ -1,0 +1,36 @@
+"""The parts of the report of a project in which nothing was pinned."""
+
+from collections import Counter
+
+from caseway.workspace.default_report import default_pins
+from caseway.workspace.pins import Pin
+from caseway.workspace.project import Project
+from caseway.workspace.workspace import Item
+from caseway_desktop.view import all_views
+
+
+def standard_pins(project: Project) -> list[Pin]:
+    """The log that was last looked at, and then each result that belongs to it or to no log."""
+    workspace = project.restore()
+    items = [item for item in project.items if not item.is_old_version]
+    logs = [item for item in items if item.is_a(["EventLog"])]
+    current = workspace.current and workspace.nearest(workspace.current, ["EventLog"])
+    log = current or next(iter(logs), None)
+    pins = default_pins(log) if log else []
+    shown: list[tuple[Item, str]] = []
+    for item in items:
+        lineage = list(workspace.lineage(item))
+        # Another log in the workspace may be another client's.
+        belongs = log in lineage or not any(each.is_a(["EventLog"]) for each in lineage)
+        kind = next((view for view in all_views() if view.shows(item)), None)
+        if kind and belongs and item not in logs:
+            shown.append((item, kind.title))
+    # A check of conformance draws its net.
+    drawn = {n for item, _ in shown if item.is_a(["NetConformance"]) for n in item.recipe.inputs}
+    alike = Counter(view for _, view in shown)
+    pins += [
+        Pin(item.name if alike[view] > 1 else view, "", item.id, view)
+        for item, view in shown
+        if item.id not in drawn
+    ]
+    return pins or [Pin("Summary", "There is nothing here that a view can show.")]

@@ -1,0 +1,66 @@
+"""A diagram on paper. One that is far wider than a page runs on in bands, like lines of text."""
+
+from PySide6.QtCore import QRectF, QSize, QSizeF
+from PySide6.QtGui import QPainter
+
+from caseway_desktop.widgets.graph.scene import Scene
+
+_PAGE = QSizeF(860, 1020)
+_READABLE_SCALE = 0.62
+_OVERLAP = 130
+"""A box that the edge of one band cuts is whole in the next."""
+_PADDING = 28
+_MOST_BANDS = 8
+
+
+def banded_size(scene: Scene) -> QSize | None:
+    """None if it is best printed in one piece."""
+    bands = _best_bands(scene, _PAGE)
+    return (_size_of(bands) * _scale(bands, _PAGE)).toSize() if len(bands) > 1 else None
+
+
+def paint_in_bands(painter: QPainter, scene: Scene, area: QRectF) -> None:
+    bands = _best_bands(scene, area.size())
+    size, scale = _size_of(bands), _scale(bands, area.size())
+    painter.translate(area.center())
+    painter.scale(scale, scale)
+    painter.translate(-size.width() / 2, -size.height() / 2)
+    for band in bands:
+        painter.save()
+        painter.translate(-band.topLeft())
+        if len(bands) > 1:
+            painter.setClipRect(band)
+        scene.paint(painter, band, 1)
+        painter.restore()
+        painter.translate(0, band.height())
+
+
+def _best_bands(scene: Scene, room: QSizeF) -> list[QRectF]:
+    """The fewest that can be read, or else those that come nearest."""
+    if scene.diagram.direction != "LR" or _scale([scene.bounds], room) >= _READABLE_SCALE:
+        return [scene.bounds]
+    points = [point for curve in scene.layout.curves for point in curve]
+    points += [
+        (x, y) for b in scene.boxes for x in (b.left(), b.right()) for y in (b.top(), b.bottom())
+    ]
+    ways = [[scene.bounds], *(_cut(scene.bounds, points, n) for n in range(2, _MOST_BANDS + 1))]
+    return max(ways, key=lambda bands: min(_scale(bands, room), _READABLE_SCALE))
+
+
+def _cut(bounds: QRectF, points: list[tuple[float, float]], count: int) -> list[QRectF]:
+    """Each band is only as tall as what is in it."""
+    step, bands = (bounds.width() - _OVERLAP) / count, []
+    for left in (bounds.left() + place * step for place in range(count)):
+        heights = [y for x, y in points if left <= x <= left + step + _OVERLAP] or [bounds.top()]
+        top, bottom = min(heights) - _PADDING, max(heights) + _PADDING
+        bands.append(QRectF(left, top, step + _OVERLAP, bottom - top))
+    return bands
+
+
+def _size_of(bands: list[QRectF]) -> QSizeF:
+    return QSizeF(bands[0].width(), sum(band.height() for band in bands))
+
+
+def _scale(bands: list[QRectF], room: QSizeF) -> float:
+    size = _size_of(bands)
+    return min(room.width() / size.width(), room.height() / size.height())
