@@ -29,6 +29,22 @@ def numbered_rows(rows: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     return numbers, examples(numbers)
 
 
+def ranked(keys: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Each key's place among the distinct keys, and those in order. Only they are sorted."""
+    number, distinct = numbered(keys)
+    order = np.argsort(distinct)
+    rank = np.empty_like(order)
+    rank[order] = np.arange(len(order))
+    return rank[number], distinct[order]
+
+
+def distinct_pairs(first: np.ndarray, second: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Each pair once, in order. Codes are -1 or more. For many pairs, sorting beats hashing."""
+    packed = np.sort(first.astype(np.int64) << 32 | second + 1)
+    packed = np.append(packed[:1], packed[1:][packed[1:] != packed[:-1]])
+    return packed >> 32, (packed & 0xFFFFFFFF) - 1
+
+
 def earlier(codes: np.ndarray, offsets: np.ndarray, most: int, pad: int) -> Iterator[np.ndarray]:
     """The codes one place back, then two, up to `most`, with `pad` before each run's start."""
     for _ in range(most):
