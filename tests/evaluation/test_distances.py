@@ -2,9 +2,13 @@ import json
 import math
 from importlib.util import find_spec
 
+import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from rapidfuzz.distance import DamerauLevenshtein
+from rapidfuzz.process import cdist
+from scipy.optimize import linear_sum_assignment
 from tests.evaluation.reference import reference_distances
 from tests.small_logs import log_of_rows, log_of_traces, traces_of
 
@@ -55,6 +59,22 @@ def test_a_log_is_at_no_distance_from_itself_and_every_score_has_a_chart(log, ot
 
 def test_cfld_counts_a_swap_as_one_edit_and_surplus_cases_as_free():
     assert DISTANCES["cfld"](log_of_traces("abcd", "x"), log_of_traces("x", "acbd", "yy")) == 1 / 8
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_cfld_equals_the_best_pairing_by_true_distances_of_all_pairs(seed):
+    random = np.random.default_rng(seed)
+    ours, theirs = (
+        ["".join(random.choice([*"abcde"], random.integers(2, 9))) for _ in range(count)]
+        for count in (60, 50)
+    )
+    costs = cdist(ours, theirs, scorer=DamerauLevenshtein.normalized_distance, dtype=float)
+    found = DISTANCES["cfld"](log_of_traces(*ours), log_of_traces(*theirs))
+    assert found == pytest.approx(costs[linear_sum_assignment(costs)].mean(), abs=1e-9)
+
+
+def test_cfld_may_edit_between_a_swapped_pair():
+    assert DISTANCES["cfld"](log_of_traces("ca"), log_of_traces("abc")) == pytest.approx(2 / 3)
 
 
 def test_cfld_on_too_many_variants_says_that_it_sampled(monkeypatch):
