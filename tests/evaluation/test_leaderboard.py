@@ -3,6 +3,9 @@ from tests.small_logs import log_of_traces
 
 import caseway
 from caseway import progress
+from caseway.compute import Backend
+from caseway.evaluation.leaderboard import rank
+from caseway.generation.methods import Method
 from caseway.model.leaderboard import Entry, Leaderboard
 
 LOG = log_of_traces(*["astuvA", "bstuvB"] * 40)
@@ -29,3 +32,13 @@ def test_the_standing_is_the_geometric_mean_of_ratios_to_the_best():
     entries = Entry("a", {"cfld": 1, "ngram2": 8}), Entry("b", {"cfld": 2, "ngram2": 2}), Entry("c")
     standing = Leaderboard(entries, (), "paths", 1, 1).standing(["cfld", "ngram2", "hwd"])
     assert standing == pytest.approx({"a": 2, "b": 2**0.5}, rel=0.03)
+
+
+def test_a_full_gpu_is_no_failure_of_one_generator(monkeypatch):
+    def fit(*_):
+        progress.resolve(device="cuda")
+        raise RuntimeError("CUDA out of memory")
+
+    monkeypatch.setattr("caseway.generation.methods.Method.fit", fit)
+    with progress.monitored(progress.QuietMonitor()), pytest.raises(RuntimeError, match="CUDA"):
+        rank(LOG, LOG, [Method()], "paths", 1, 0, Backend.on("cpu"))

@@ -6,7 +6,7 @@ from dataclasses import replace
 from typing import Any
 
 from caseway import progress
-from caseway.compute import Backend
+from caseway.compute import Backend, is_out_of_gpu_memory
 from caseway.errors import CasewayError
 from caseway.evaluation.copying import novelty
 from caseway.evaluation.entropies import entropies
@@ -57,7 +57,9 @@ def rank(
                 entries[index], on_real = _entry(method, training, test, runs, seed, backend)
             real = replace(real, figures={**real.figures, "prediction_error": on_real})
         except Exception as error:
-            # Whatever went wrong with this one, the others still count.
+            if is_out_of_gpu_memory(error):
+                raise
+            # Whatever else went wrong with this one, the others still count.
             reason = (
                 str(error)
                 if isinstance(error, CasewayError)

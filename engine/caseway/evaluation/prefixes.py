@@ -45,6 +45,11 @@ class PrefixEncoder:
 
     def rows(self, log: EventLog, events: np.ndarray) -> np.ndarray:
         """A row for the prefix that ends with each of the given events."""
+        asked = log.cases_with(events)
+        log, events = (
+            log.keep_cases(asked),
+            np.searchsorted(np.flatnonzero(asked[log.case]), events),
+        )
         offsets, began = log.case_offsets, log.case_start[log.case]
         activity = columns.translate(log.activity, log.activities, self.activities)
         position = segments.positions(offsets)

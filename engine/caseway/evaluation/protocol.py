@@ -14,6 +14,7 @@ from caseway.evaluation.sampling import cut_at_end_of, sample_cases, split_by_ti
 from caseway.evaluation.scoring import replay_scores, scores
 from caseway.generation.methods import Generator, seeds
 from caseway.generation.transition_system import TransitionSystem
+from caseway.model.columns import MISSING
 from caseway.model.comparison import Comparison, Scores, TradeOff
 from caseway.model.event_log import EventLog
 
@@ -48,7 +49,8 @@ def score_generator(
 
 def trade_off(log: EventLog, seed: int) -> TradeOff:
     """Likeness against variety for each k, on the log's last fifth, learning from the rest."""
-    bare = replace(log, attributes={}, case_attributes={})
+    nobody = np.full_like(log.resource, MISSING)
+    bare = replace(log, resource=nobody, resources=(), attributes={}, case_attributes={})
     learning, validation = split_by_time(bare, _VALIDATION_SHARE)
     validation = sample_cases(validation, _MOST_VALIDATION_CASES, seed)
     size, points = validation.n_cases, []

@@ -18,7 +18,7 @@ from caseway.errors import CasewayError
 from caseway.evaluation.prefixes import PrefixEncoder, running_prefixes
 from caseway.evaluation.sampling import cut_at_end_of
 from caseway.exploration.filters.typed import absence
-from caseway.generation.methods import Generator, seeds
+from caseway.generation.methods import Generator, Method, seeds
 from caseway.generation.rebalancing import rebalanced
 from caseway.model import sequences
 from caseway.model.event_log import EventLog
@@ -75,6 +75,8 @@ def rare_activity_scores(
             absence(activity, training.activities, "activity") + " Only the earlier cases count."
         )
     progress.resolve(activity_name=activity)
+    with progress.stage(0, 0.2):
+        model = Method(period="whole-log").fit_adaptive(training)
     encoder = PrefixEncoder.fit(training)
     scores: dict[str, list[float]] = {
         name: [] for name in ("unbalanced", "class weights", "SMOTE", "synthetic")
@@ -89,7 +91,7 @@ def rare_activity_scores(
                     "still to come, so there is nothing to predict. Choose another activity."
                 )
         balanced = rebalanced(
-            training, activity, 0.5, keep_all=False, seed=run_seed, backend=backend
+            training, model, activity, 0.5, keep_all=False, seed=run_seed, backend=backend
         )
         for name, (features, answers), weights in (
             ("unbalanced", (rows, labels), None),
@@ -127,8 +129,8 @@ def _rarest(log: EventLog) -> str:
     """The rarest activity that enough cases come to after their first event."""
     later = np.ones(log.n_events, bool)
     later[log.case_offsets[:-1]] = False
-    once = sequences.examples(sequences.numbered_pairs(log.case[later], log.activity[later]))
-    cases = np.bincount(log.activity[later][once], minlength=len(log.activities))
+    once = sequences.distinct_pairs(log.case[later], log.activity[later])[1]
+    cases = np.bincount(once, minlength=len(log.activities))
     enough = cases >= min(max(0.01 * log.n_cases, 20), cases.max())
     return log.activities[np.where(enough, cases, log.n_cases + 1).argmin()]
 

@@ -55,14 +55,13 @@ def plan_columns(log: EventLog) -> list[ColumnPlan]:
     ]
 
 
-def holds_numbered_names(log: EventLog, name: str, per_event: pa.Array) -> bool:
-    return columns.is_number(per_event) and bool(_plan(log, name, per_event, False).replaced.any())
+def holds_numbered_names(log: EventLog, name: str, column: pa.Array, of_cases: bool) -> bool:
+    return columns.is_number(column) and bool(_plan(log, name, column, of_cases).replaced.any())
 
 
 def shown_lifecycles(log: EventLog) -> tuple[str, ...]:
     """A transition that is not standard is text like any other, and replaced if it is rare."""
-    once = sequences.examples(sequences.numbered_pairs(log.case, log.lifecycle))
-    cases = np.bincount(log.lifecycle[once], minlength=len(log.lifecycles))
+    cases = _cases_per_value(log.case, log.lifecycle, len(log.lifecycles))
     names = NewNames.unlike(pa.array(log.lifecycles, pa.string())).take(len(cases)).to_pylist()
     return tuple(
         real if count >= FEWEST_CASES or {*real.split("+")} <= {START, *CLOSING, *PASSING} else new
@@ -100,15 +99,17 @@ def _may_name_people(plan: ColumnPlan) -> bool:
     )
 
 
+def _cases_per_value(case: np.ndarray, codes: np.ndarray, size: int) -> np.ndarray:
+    return np.bincount(sequences.distinct_pairs(case, codes)[1], minlength=size)
+
+
 def _plan(log: EventLog, name: str, column: pa.Array, of_cases: bool) -> ColumnPlan:
     codes, values = columns.encode(column)
     present = np.flatnonzero(codes >= 0)
     case = present if of_cases else log.case[present]
-    # One row for each value in each case.
-    distinct = sequences.examples(sequences.numbered_pairs(case, codes[present]))
-    cases_per_value = np.bincount(codes[present][distinct], minlength=len(values))
+    cases_per_value = _cases_per_value(case, codes[present], len(values))
     n_cases = int((np.diff(case, prepend=-1) > 0).sum())
-    constant = of_cases or (len(distinct) == n_cases and len(present) >= 1.5 * n_cases)
+    constant = of_cases or (cases_per_value.sum() == n_cases and len(present) >= 1.5 * n_cases)
 
     replaced = np.zeros(len(values), bool)
     if columns.is_text(column):
@@ -155,5 +156,5 @@ def _goes_with_resource(log: EventLog, codes: np.ndarray, constant: bool) -> boo
     who = log.resource[filled]
     if 2 * len(who) <= (codes >= 0).sum() or not decides(who, codes[filled]):
         return False
-    sightings = sequences.numbered_pairs(log.case[filled], who).max() + 1
+    sightings = len(sequences.distinct_pairs(log.case[filled], who)[0])
     return bool(sightings >= _CASES_PER_RESOURCE * len(np.unique(who)))

@@ -6,7 +6,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from caseway.compute import Array, Backend
-from caseway.model import sequences
+from caseway.model import segments, sequences
+
+_KEYS_IN_CACHE = 4096
 
 
 def draw(first: Array, group: Array, backend: Backend, random: np.random.Generator) -> Array:
@@ -39,18 +41,23 @@ class Contexts:
         outcome: np.ndarray,
     ) -> "Contexts":
         """Clues are codes below `radix`, the most telling first."""
-        contexts, keys, first_context, n_contexts = [root], [], [], n_roots
+        context, keys, first_context, n_contexts = root.astype(np.int64), [], [], n_roots
+        outcome = outcome.astype(np.int32)
+        outcomes = [outcome[sequences.grouped(root)[0]]]
+        sizes = [np.bincount(root, minlength=n_roots)]
         for clue in clues:
-            number, distinct = sequences.numbered(contexts[-1] * radix + clue)
-            order = np.argsort(distinct)
-            rank = np.empty_like(order)
-            rank[order] = np.arange(len(order))
-            contexts.append(n_contexts + rank[number])
-            keys.append(distinct[order])
+            order = sequences.grouped(clue)[0]
+            order = order[sequences.grouped(context[order])[0]]
+            key = (context * radix + clue)[order]
+            starts = np.flatnonzero(np.diff(key, prepend=-1))
+            outcomes.append(outcome[order])
+            sizes.append(np.diff(starts, append=len(key)))
+            keys.append(key[starts])
             first_context.append(n_contexts)
-            n_contexts += len(distinct)
-        places, first = sequences.grouped(np.concatenate(contexts))
-        return cls(radix, tuple(keys), tuple(first_context), first, outcome[places % len(outcome)])
+            context[order] = np.repeat(n_contexts + np.arange(len(starts)), sizes[-1])
+            n_contexts += len(starts)
+        first = segments.offsets_of(np.concatenate(sizes))
+        return cls(radix, tuple(keys), tuple(first_context), first, np.concatenate(outcomes))
 
     def on(self, backend: Backend) -> "Contexts":
         keys = tuple(map(backend.put, self.keys))
@@ -65,6 +72,17 @@ class Contexts:
         for keys, first, clue in zip(self.keys, self.first_context, clues, strict=True):
             wanted = context * self.radix + clue
             # A context that failed at a shorter length matches no key of this one.
-            place = backend.xp.searchsorted(keys[:-1], wanted)
+            place = _places(keys[:-1], wanted, backend)
             context = backend.xp.where(keys[place] == wanted, place + first, context)
-        return self.outcomes[draw(self.first_outcome, context, backend, random)]
+        drawn = self.outcomes[draw(self.first_outcome, context, backend, random)]
+        return backend.xp.astype(drawn, backend.xp.int64)
+
+
+def _places(keys: Array, wanted: Array, backend: Backend) -> Array:
+    xp = backend.xp
+    if keys.shape[0] <= _KEYS_IN_CACHE:
+        return xp.searchsorted(keys, wanted)
+    # Asked in order, each search finds in the processor's cache what the last one read.
+    order, places = xp.argsort(wanted, stable=False), xp.empty_like(wanted)
+    places[order] = xp.searchsorted(keys, wanted[order])
+    return places

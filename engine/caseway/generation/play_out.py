@@ -6,6 +6,7 @@ import numpy as np
 
 from caseway import progress
 from caseway.errors import CasewayError
+from caseway.generation.size import check_size
 from caseway.model import columns
 from caseway.model.event_log import EventLog
 from caseway.model.petri_net import PetriNet
@@ -62,7 +63,7 @@ def play_out(net: PetriNet, cases: int = 1000, seed: int = 0, max_steps: int = 5
 def _proper_cases(game: "_TokenGame", cases: int) -> _Firings:
     net, max_steps = game.net, game.max_steps
     largest = max(16, _BATCH_CELLS // (len(net.places) + len(net.transitions)))
-    parts, made, tried = [], 0, 0
+    parts, made, tried, steps = [], 0, 0, 0
     while made < cases:
         progress.report(made / cases, "Playing out cases")
         if tried >= _TRIAL_CASES + _MOST_TRIES_PER_CASE * made:
@@ -76,6 +77,8 @@ def _proper_cases(game: "_TokenGame", cases: int) -> _Firings:
         proper &= np.cumsum(proper) <= cases - made
         parts.append(firings.of_cases(proper, made))
         made, tried = made + int(proper.sum()), tried + batch
+        steps += len(parts[-1].case)
+        check_size(cases, steps * cases / max(made, 1))
     return _Firings.joined(parts)
 
 

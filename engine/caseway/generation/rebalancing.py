@@ -7,7 +7,8 @@ import pyarrow as pa
 
 from caseway.compute import Backend
 from caseway.evaluation.sampling import sample_cases
-from caseway.generation.methods import Method
+from caseway.generation.adaptive.generator import Adaptive
+from caseway.generation.size import check_size
 from caseway.model import columns
 from caseway.model.event_log import EventLog
 
@@ -15,18 +16,25 @@ ORIGIN = "origin"
 
 
 def rebalanced(
-    log: EventLog, activity: str, share: float, *, keep_all: bool, seed: int, backend: Backend
+    log: EventLog,
+    model: Adaptive,
+    activity: str,
+    share: float,
+    *,
+    keep_all: bool,
+    seed: int,
+    backend: Backend,
 ) -> EventLog:
     """The log with synthetic cases of the kind that falls short of the share.
 
     They take the place of as many real cases of the other kind, or with `keep_all` join them.
     """
-    model = Method(period="whole-log").fit_adaptive(log)
     has_it = log.cases_with(log.activity == model.code_of(activity))
     needs_more = has_it.mean() < share
     short, wanted = (has_it, share) if needs_more else (~has_it, 1 - share)
     missing = wanted * log.n_cases - short.sum()
     count = round(missing / (1 - wanted) if keep_all else missing)
+    check_size(count, count * log.n_events / log.n_cases)
     kept = np.ones(log.n_cases, bool)
     if not keep_all:
         kept[np.random.default_rng(seed).permutation(np.flatnonzero(~short))[:count]] = False

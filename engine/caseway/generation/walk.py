@@ -4,23 +4,18 @@ It uses integers only and takes its random numbers from the host, so a seed give
 every device.
 """
 
-from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
 
 from caseway import progress
-from caseway.compute import Array, Backend
-from caseway.errors import CasewayError
+from caseway.compute import Backend
 from caseway.generation.contexts import draw
 from caseway.generation.control_flow import END, INITIAL_STATE, ControlFlow
 from caseway.generation.histories import ValueHistories
+from caseway.generation.rounds import PATIENCE, Rounds, by_position
 from caseway.generation.steps import CLOSES, OPENS, Alphabet
 from caseway.model import sequences
-
-MOST_STEPS = 60_000_000
-PATIENCE = 2
-"""A walk this many times as long as the longest real case takes the shortest way out."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -40,8 +35,7 @@ def walk(
     first_move, symbol, next_state = put(flow.first_move), put(flow.symbol), put(flow.next_state)
     way_out, walking = put(flow.way_out), put(np.arange(cases))
     state = put(np.full(cases, INITIAL_STATE))
-    rounds: list[tuple[Array, Array]] = []
-    total = 0
+    rounds = Rounds(cases, backend)
     while walking.shape[0]:
         progress.report(1 - walking.shape[0] / cases)
         if len(rounds) < PATIENCE * flow.longest_case:
@@ -51,18 +45,9 @@ def walk(
         goes_on = symbol[move] != END
         walking, move = walking[goes_on], move[goes_on]
         state = next_state[move]
-        rounds.append((walking, symbol[move]))
-        total += walking.shape[0]
-        check_size(total, cases)
-
-    owner, symbols = (backend.fetch(backend.xp.concat(part)) for part in zip(*rounds, strict=True))
-    order, offsets = sequences.grouped(owner)
-    return Walks(offsets, symbols[order], _partners(offsets, symbols[order], alphabet))
-
-
-def check_size(steps: int, cases: int) -> None:
-    if steps > MOST_STEPS:
-        raise CasewayError(f"{cases:,} cases have too many events to hold. Ask for fewer.")
+        rounds.add(walking, symbol[move])
+    offsets, symbols = rounds.by_case()
+    return Walks(offsets, symbols, _partners(offsets, symbols, alphabet))
 
 
 def _partners(offsets: np.ndarray, symbol: np.ndarray, alphabet: Alphabet) -> np.ndarray:
@@ -99,14 +84,3 @@ def fill(
         ]
         tokens[rows] = contexts.draw(symbol[rows], before, backend, random)
     return histories.value[backend.fetch(tokens) % n_tokens]
-
-
-def by_position(offsets: np.ndarray, backend: Backend) -> Iterator[tuple[int, Array]]:
-    """The first rows of all cases, then the second rows of those that have one, and so on."""
-    lengths = np.diff(offsets)
-    # With the longest case first, those that go on are always a prefix.
-    starts = backend.put(offsets[:-1][np.argsort(-lengths, kind="stable")])
-    going_on = (len(lengths) - np.cumsum(np.bincount(lengths))[:-1]).tolist()
-    for position, count in enumerate(going_on):
-        progress.report(position / len(going_on))
-        yield position, starts[:count] + position

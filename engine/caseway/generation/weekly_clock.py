@@ -6,9 +6,11 @@ import numpy as np
 
 from caseway.model.times import HOUR, MONDAY, WEEK, hour_of_week
 
-_HOURS = np.arange(7 * 24 + 1) * float(HOUR)
+WEEK_HOURS = 7 * 24
+_HOURS = np.arange(WEEK_HOURS + 1) * float(HOUR)
 _CHANCE_DISPERSION = 1.35
 """Counts of 168 hours without a rhythm exceed this ratio to Poisson's about one time in 500."""
+_ODD_HOURS = 0.93
 
 
 @dataclass(frozen=True, eq=False)
@@ -28,17 +30,17 @@ class WeeklyClock:
         if len(times) < 3 or np.ptp(times) < 2 * WEEK or not np.ptp(np.diff(np.sort(times))):
             return cls.even()
         hour = hour_of_week(times)
-        every_hour = np.arange(times.min(), times.max() + HOUR, HOUR)[-1000 * 7 * 24 :]
-        exposure = np.bincount(hour_of_week(every_hour), minlength=7 * 24)
+        every_hour = np.arange(times.min(), times.max() + HOUR, HOUR)[-1000 * WEEK_HOURS :]
+        exposure = np.bincount(hour_of_week(every_hour), minlength=WEEK_HOURS)
         counts, expected = (
-            np.bincount(hour, minlength=7 * 24),
+            np.bincount(hour, minlength=WEEK_HOURS),
             exposure / exposure.sum() * len(times),
         )
         if _dispersion(counts, expected) < _CHANCE_DISPERSION:
             return cls.even()
         # Where the days' shares and the hours' shares explain the counts, the rest is noise.
         trust = 1 - 1 / max(_dispersion(counts, _separable(counts)), 1)
-        rates = np.bincount(hour, weights, minlength=7 * 24) / exposure
+        rates = np.bincount(hour, weights, minlength=WEEK_HOURS) / exposure
         rates = trust * rates + (1 - trust) * _separable(rates)
         return cls(np.append(0, np.cumsum(rates)) / rates.sum() * WEEK)
 
@@ -46,9 +48,18 @@ class WeeklyClock:
     def is_even(self) -> bool:
         return np.array_equal(self.readings, _HOURS)
 
+    def governs(self, start: np.ndarray, end: np.ndarray) -> bool:
+        """Whether periods end by its rhythm: another's length would end one at an odd hour."""
+        rates = np.diff(self.readings) / HOUR
+        swapped = start + np.random.default_rng(0).permutation(end - start)
+        at_swapped, at_real = (rates[hour_of_week(each)].sum() for each in (swapped, end))
+        return bool(at_swapped < _ODD_HOURS * at_real)
+
     def reading(self, times: np.ndarray) -> np.ndarray:
-        weeks, within = np.divmod(times - MONDAY, WEEK)
-        return weeks * WEEK + np.rint(np.interp(within, _HOURS, self.readings)).astype(np.int64)
+        weeks, hours = (times - MONDAY) // WEEK, (times - MONDAY) // HOUR
+        hour, within = hours - weeks * WEEK_HOURS, times - MONDAY - hours * HOUR
+        shown = (np.diff(self.readings) / HOUR)[hour] * within + self.readings[hour]
+        return weeks * WEEK + np.rint(shown).astype(np.int64)
 
     def time(self, readings: np.ndarray) -> np.ndarray:
         weeks, within = np.divmod(readings, WEEK)

@@ -44,21 +44,21 @@ def what_if(
             changes.append(outcome[1])
     if not changes:
         raise CasewayError("Change something: the arrivals, a role, a duration or a branch.")
-    if not model.planner.observed.duration.any() and (
-        scenario.extra_people or scenario.arrival_factor != 1
-    ):
+    has_work = model.planner.observed.duration.any()
+    if not has_work and (scenario.extra_people or scenario.arrival_factor != 1):
         progress.warn(
             "The log has one time per event, so it shows no workload: neither headcount nor "
             "the arrival rate can change its queues."
         )
     results: list[list[dict[tuple[str, str], float]]] = [[], []]
+    roles = _role_names(model) if has_work else []
     for index, run_seed in enumerate(seeds(seed, runs)):
         with progress.stage(index / runs, index / runs, f"Run {index + 1} of {runs}"):
             # Both get the same random numbers, so that their difference is the change's.
             for figures, each in zip(results, (model, changed), strict=True):
                 random = np.random.default_rng(run_seed)
                 run = each.run(each.arrival_times(cases, None, random), backend, random)
-                figures.append(_figures(each, run, _role_names(model)))
+                figures.append(_figures(each, run, roles))
     before, after = (np.array([list(run.values()) for run in each]).T for each in results)
     compared = tuple(
         Figure(name, unit, _estimate(old), _estimate(new), _estimate(new - old))
@@ -189,9 +189,8 @@ def _figures(model: Adaptive, run: Run, roles: list[str]) -> dict[tuple[str, str
         **per_case,
     }
     figures = {(name, "hours"): float(value / HOUR) for name, value in hours.items()}
-    for role, share in zip(roles, _utilisation(model.staffing, run), strict=True):
-        if model.planner.observed.duration.any():
-            figures[f"Utilisation of {role}", "share"] = float(share)
+    for role, share in zip(roles, _utilisation(model.staffing, run), strict=False):
+        figures[f"Utilisation of {role}", "share"] = float(share)
     return figures
 
 

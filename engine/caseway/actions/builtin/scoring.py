@@ -1,11 +1,13 @@
 """Scoring synthetic logs, and the generators that make them."""
 
+from collections.abc import Mapping
 from dataclasses import replace
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Literal, get_args
+from typing import TYPE_CHECKING, Annotated, Any, Literal, get_args
 
 from caseway import formats, progress
-from caseway.actions import DeviceChoice, Param, Seed, action
+from caseway.actions import DeviceChoice, Limit, Param, Seed, action
+from caseway.actions.builtin.generator_costs import SCORING_SECONDS, generator_limit
 from caseway.actions.builtin.synthetic import (
     NEURAL,
     AutoK,
@@ -24,6 +26,27 @@ if TYPE_CHECKING:
     from caseway.model.comparison import Comparison, TradeOff
     from caseway.model.event_log import EventLog
     from caseway.model.leaderboard import Leaderboard
+
+
+def _evaluation_limit(_log: "EventLog", values: Mapping[str, Any]) -> Limit:
+    share, runs = values["test_share"], values["runs"]
+    return generator_limit(
+        [values["method"]], learned=1 - share, made=share, runs=runs, seconds=SCORING_SECONDS
+    )
+
+
+def _choice_limit(_log: "EventLog", _values: Mapping[str, Any]) -> Limit:
+    # Six models of the paths alone cost about as much as three whole ones.
+    return generator_limit(["transition-system"], learned=3)
+
+
+def _leaderboard_limit(_log: "EventLog", values: Mapping[str, Any]) -> Limit:
+    """Beside the scored logs, each generator makes one of the training part's size."""
+    share = values["test_share"]
+    runs = round(values["runs"] * share / (1 - share)) + 1
+    return generator_limit(
+        values["method"], learned=1 - share, made=1 - share, runs=runs, seconds=SCORING_SECONDS
+    )
 
 
 @action("Score against a real log", group="Score", result_name="Scores")
@@ -66,7 +89,12 @@ def compare(
     return compare_logs(real, synthetic, learned_from, whole=whole, cut=cut, seed=seed)
 
 
-@action("Test a generator on this log", group="Score", result_name="Generator test")
+@action(
+    "Test a generator on this log",
+    group="Score",
+    result_name="Generator test",
+    limit=_evaluation_limit,
+)
 def evaluate(
     log: "EventLog",
     *,
@@ -108,7 +136,9 @@ def evaluate(
     return replace(scored, trade_off=balance)
 
 
-@action("Choose the history length k", group="Score", result_name="Choice of k")
+@action(
+    "Choose the history length k", group="Score", result_name="Choice of k", limit=_choice_limit
+)
 def choose_k(log: "EventLog", *, seed: Seed = 0) -> "TradeOff":
     """See how likeness and variety trade off as the transition system looks further back."""
     from caseway.evaluation.protocol import trade_off
@@ -116,7 +146,7 @@ def choose_k(log: "EventLog", *, seed: Seed = 0) -> "TradeOff":
     return trade_off(log, seed)
 
 
-@action("Rank the generators", group="Score", result_name="Leaderboard")
+@action("Rank the generators", group="Score", result_name="Leaderboard", limit=_leaderboard_limit)
 def leaderboard(
     log: "EventLog",
     *,

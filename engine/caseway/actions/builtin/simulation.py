@@ -1,10 +1,17 @@
 """What the adaptive generator can do besides generating: what-ifs, rebalancing, usefulness."""
 
-from typing import TYPE_CHECKING, Annotated, Literal
+from collections.abc import Mapping
+from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 from caseway import progress
-from caseway.actions import DeviceChoice, Param, Seed, action
-from caseway.actions.builtin.synthetic import MethodName, TestShare, activities, backend_for
+from caseway.actions import DeviceChoice, Limit, Param, Seed, action
+from caseway.actions.builtin.generator_costs import check_room, generator_limit
+from caseway.actions.builtin.synthetic import (
+    MethodName,
+    TestShare,
+    activities,
+    backend_for,
+)
 
 if TYPE_CHECKING:
     from caseway.model.event_log import EventLog
@@ -19,7 +26,24 @@ def _activity(help: str, label: str, unset: str = "No change") -> Param:
     return Param(help, label=label, unset=unset, suggest=activities)
 
 
-@action("Simulate a what-if", group="Generate", result_name="What-if")
+def _what_if_limit(_log: "EventLog", _values: Mapping[str, Any]) -> Limit:
+    return generator_limit(["adaptive"])
+
+
+def _rebalancing_limit(_log: "EventLog", values: Mapping[str, Any]) -> Limit:
+    """Joining the real cases to the new ones copies both."""
+    runs = values.get("runs", 1)
+    return generator_limit(["adaptive"], made=1, runs=runs, seconds=3, megabytes=200)
+
+
+def _prediction_limit(_log: "EventLog", values: Mapping[str, Any]) -> Limit:
+    share, runs = 1 - values["test_share"], values["runs"]
+    return generator_limit(
+        [values["method"]], learned=share, made=share, runs=runs, seconds=1, megabytes=150
+    )
+
+
+@action("Simulate a what-if", group="Generate", result_name="What-if", limit=_what_if_limit)
 def what_if(
     log: "EventLog",
     *,
@@ -80,6 +104,7 @@ def what_if(
         chance=chance,
     )
     cases = cases or min(log.n_cases, _MOST_DEFAULT_CASES)
+    check_room(log, cases)
     progress.resolve(cases=cases)
     with progress.stage(0, 0.2):
         model = Method(period=period).fit_adaptive(log)
@@ -89,7 +114,12 @@ def what_if(
         )
 
 
-@action("Rebalance a rare activity", group="Generate", result_name="{0}, rebalanced")
+@action(
+    "Rebalance a rare activity",
+    group="Generate",
+    result_name="{0}, rebalanced",
+    limit=_rebalancing_limit,
+)
 def rebalance(
     log: "EventLog",
     *,
@@ -107,13 +137,24 @@ def rebalance(
 ) -> "EventLog":
     """Mix synthetic cases into the real log until a chosen share has the activity. The case
     attribute "origin" tells them apart."""
+    from caseway.generation.methods import Method
     from caseway.generation.rebalancing import rebalanced
 
     backend = backend_for(device, log, log.n_cases)
-    return rebalanced(log, activity_name, share, keep_all=keep_all, seed=seed, backend=backend)
+    with progress.stage(0, 0.6):
+        model = Method(period="whole-log").fit_adaptive(log)
+    with progress.stage(0.6, 1):
+        return rebalanced(
+            log, model, activity_name, share, keep_all=keep_all, seed=seed, backend=backend
+        )
 
 
-@action("Train on synthetic, test on real", group="Score", result_name="Duration prediction")
+@action(
+    "Train on synthetic, test on real",
+    group="Score",
+    result_name="Duration prediction",
+    limit=_prediction_limit,
+)
 def predict_durations(
     log: "EventLog",
     *,
@@ -138,7 +179,12 @@ def predict_durations(
     return cycle_time_errors(training, test, generator, runs, seed, backend)
 
 
-@action("Test balancing for a rare activity", group="Score", result_name="Rare-activity prediction")
+@action(
+    "Test balancing for a rare activity",
+    group="Score",
+    result_name="Rare-activity prediction",
+    limit=_rebalancing_limit,
+)
 def predict_rare_activity(
     log: "EventLog",
     *,

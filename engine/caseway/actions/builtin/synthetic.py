@@ -1,11 +1,14 @@
 """Generating synthetic logs."""
 
+import inspect
+from collections.abc import Callable, Mapping
 from dataclasses import replace
 from datetime import datetime
 from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 from caseway import progress
-from caseway.actions import DeviceChoice, Param, Seed, action
+from caseway.actions import DeviceChoice, Limit, Param, Seed, action
+from caseway.actions.builtin.generator_costs import check_room, generator_limit
 from caseway.compute import Backend, Device, choose_device
 from caseway.errors import CasewayError
 from caseway.model.glossary import GENERATORS
@@ -126,70 +129,13 @@ def backend_for(
     return Backend.on(choose_device(device, large=is_long or trains_long))
 
 
-@action(
-    "Generate synthetic log",
-    group="Generate",
-    result_name="{0}, synthetic",
-    preview=_column_plan,
-)
-def generate(
-    log: "EventLog",
-    *,
-    method: MethodName = "adaptive",
-    period: Period = "future",
-    cases: Cases = None,
-    first_arrival: FirstArrival = None,
-    rename_resources: RenameResources = False,
-    contain: Contain = (),
-    avoid: Avoid = (),
-    k: HistoryLength = 3,
-    auto_k: AutoK = False,
-    time_budget: TimeBudget = 240.0,
-    seed: Seed = 0,
-    device: DeviceChoice = "auto",
-) -> "EventLog":
-    """Learn the process behind a log and play out new cases. They still reveal much about the
-    real ones, so share them with the same care."""
-    cases = cases or log.n_cases
-    backend = backend_for(device, log, cases, method)
-    with progress.stage(0, 0.7):
-        fitted = fit_generator.function(
-            log,
-            method=method,
-            period=period,
-            rename_resources=rename_resources,
-            contain=contain,
-            avoid=avoid,
-            k=k,
-            auto_k=auto_k,
-            time_budget=time_budget,
-            seed=seed,
-            device=backend.device,
-        )
-    with progress.stage(0.7, 1):
-        return _sampled(fitted, cases, first_arrival, seed, backend)
+def _limit(_log: "EventLog", values: Mapping[str, Any]) -> Limit:
+    """A number of cases that was asked for does not shrink with a sample."""
+    makes_as_many = "cases" in values and values["cases"] is None
+    return generator_limit([values["method"]], made=makes_as_many)
 
 
-def _sampled(
-    fitted: "FittedGenerator",
-    cases: int,
-    first_arrival: datetime | None,
-    seed: int,
-    backend: Backend,
-) -> "EventLog":
-    made = fitted.model.sample(cases, seed=seed, backend=backend, first_arrival=first_arrival)
-    progress.resolve(cases=cases, first_arrival=made.span and made.span[0].isoformat())
-    return made
-
-
-@action(
-    "Learn a generator to keep",
-    group="Generate",
-    result_name="Generator",
-    preview=_column_plan,
-    needs_output=True,
-)
-def fit_generator(
+def _fitted(
     log: "EventLog",
     *,
     method: MethodName = "adaptive",
@@ -203,8 +149,6 @@ def fit_generator(
     seed: Seed = 0,
     device: DeviceChoice = "auto",
 ) -> "FittedGenerator":
-    """Learn once, and generate from the result as often as you like. It is saved with the project,
-    and holds much of the real log."""
     from caseway.evaluation.protocol import trade_off
     from caseway.generation.column_plan import without_resource_names
     from caseway.generation.methods import Method
@@ -230,6 +174,66 @@ def fit_generator(
         return FittedGenerator(method, chosen.fit(source), log.n_cases, log.n_events)
 
 
+def _learning(function: Callable[..., Any]) -> Callable[..., Any]:
+    """Declare the parameters of `_fitted` for `**learning`. Its own come after the period."""
+    signature = inspect.signature(function)
+    _, *own, _ = signature.parameters.values()
+    log, method, period, *rest = inspect.signature(_fitted).parameters.values()
+    declared = signature.replace(parameters=[log, method, period, *own, *rest])
+    vars(function)["__signature__"] = declared
+    return function
+
+
+def _sampled(
+    fitted: "FittedGenerator",
+    cases: int,
+    first_arrival: datetime | None,
+    seed: int,
+    backend: Backend,
+) -> "EventLog":
+    made = fitted.model.sample(cases, seed=seed, backend=backend, first_arrival=first_arrival)
+    progress.resolve(cases=cases, first_arrival=made.span and made.span[0].isoformat())
+    return made
+
+
+@action(
+    "Generate synthetic log",
+    group="Generate",
+    result_name="{0}, synthetic",
+    preview=_column_plan,
+    limit=_limit,
+)
+@_learning
+def generate(
+    log: "EventLog", *, cases: Cases = None, first_arrival: FirstArrival = None, **learning: Any
+) -> "EventLog":
+    """Learn the process behind a log and play out new cases. They still reveal much about the
+    real ones, so share them with the same care."""
+    cases = cases or log.n_cases
+    check_room(log, cases, learning["method"])
+    backend = backend_for(learning["device"], log, cases, learning["method"])
+    learning["device"] = backend.device
+    with progress.stage(0, 0.7):
+        fitted = _fitted(log, **learning)
+    with progress.stage(0.7, 1):
+        return _sampled(fitted, cases, first_arrival, learning["seed"], backend)
+
+
+@action(
+    "Learn a generator to keep",
+    group="Generate",
+    result_name="Generator",
+    preview=_column_plan,
+    limit=_limit,
+    needs_output=True,
+)
+@_learning
+def fit_generator(log: "EventLog", **learning: Any) -> "FittedGenerator":
+    """Learn once, and generate from the result as often as you like. It is saved with the project,
+    and holds much of the real log."""
+    return _fitted(log, **learning)
+
+
 @action("Generate a log from it", group="Generate", result_name="Synthetic log")
 def sample_generator(
     generator: "FittedGenerator | Project",  # type: ignore[name-defined]  # noqa: F821
@@ -245,4 +249,5 @@ def sample_generator(
     if fitted is None:
         raise CasewayError("The project holds no generator. Make one with fit-generator.")
     cases = cases or fitted.n_cases
+    check_room(fitted, cases, fitted.method)
     return _sampled(fitted, cases, first_arrival, seed, backend_for(device, fitted, cases))

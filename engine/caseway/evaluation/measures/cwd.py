@@ -11,12 +11,10 @@ from caseway.model.times import DAY, HOUR, weekday
 
 def workforce(log: EventLog) -> np.ndarray:
     """The mean number of resources at work, by weekday and hour. 'Nobody named' counts as one."""
-    times = moments(log).values
-    hours = times // HOUR
-    shifts = sequences.numbered_pairs(hours - hours.min(), for_both_times(log, log.resource))
+    who = for_both_times(log, log.resource)
+    times = sequences.distinct_pairs(moments(log).values // HOUR, who)[0] * HOUR
     dates = sequences.numbered(times // DAY)[1] * DAY
-    days = np.maximum(np.bincount(weekday(dates), minlength=7), 1)
-    return week_table(times[sequences.examples(shifts)]) / days[:, None]
+    return week_table(times) / np.maximum(np.bincount(weekday(dates), minlength=7), 1)[:, None]
 
 
 def cwd(real: EventLog, synthetic: EventLog) -> float | None:

@@ -17,18 +17,23 @@ def shared_attributes(
     real: EventLog, synthetic: EventLog
 ) -> Iterator[tuple[str, pa.Array, pa.Array]]:
     """Per event, each attribute of both logs that does not repeat the activity, resource or id."""
-    ours, theirs = (
-        {name: column.take(log.case) for name, column in log.case_attributes.items()}
-        | dict(log.attributes)
-        for log in (real, synthetic)
-    )
-    for name, column in ours.items():
-        if name in theirs and column.null_count < len(column) and not repeated_by(real, column):
-            pair = column, theirs[name]
+    for name in dict.fromkeys([*real.case_attributes, *real.attributes]):
+        if name not in synthetic.attributes and name not in synthetic.case_attributes:
+            continue
+        of_cases = name not in real.attributes
+        column = (real.case_attributes if of_cases else real.attributes)[name]
+        if column.null_count < len(column) and not repeated_by(real, column, of_cases=of_cases):
+            ours = _per_event(real, name)
             # How far apart two customer numbers are means nothing, and would drown all else.
-            if holds_numbered_names(real, name, column):
-                pair = column.cast(pa.string()).dictionary_encode(), pair[1]
-            yield name, *pair
+            if holds_numbered_names(real, name, column, of_cases):
+                ours = ours.cast(pa.string()).dictionary_encode()
+            yield name, ours, _per_event(synthetic, name)
+
+
+def _per_event(log: EventLog, name: str) -> pa.Array:
+    if name in log.attributes:
+        return log.attributes[name]
+    return log.case_attributes[name].take(log.case)
 
 
 def amounts(column: pa.Array) -> np.ndarray | None:

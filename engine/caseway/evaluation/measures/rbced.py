@@ -3,10 +3,12 @@
 import numpy as np
 
 from caseway.evaluation.observations import for_both_times, moments
-from caseway.evaluation.wasserstein import circadian, week_table
+from caseway.evaluation.wasserstein import circadian
 from caseway.exploration.roles import activity_roles, resource_roles
+from caseway.generation.weekly_clock import WEEK_HOURS
 from caseway.model import columns
 from caseway.model.event_log import EventLog
+from caseway.model.times import hour_of_week
 
 
 def event_roles(real: EventLog, synthetic: EventLog) -> tuple[np.ndarray, np.ndarray]:
@@ -25,11 +27,13 @@ def rbced(real: EventLog, synthetic: EventLog) -> float | None:
     if not all(log.span and log.resources for log in (real, synthetic)):
         return None
     logs = (real, synthetic)
-    times = [moments(log).values for log in logs]
-    roles = list(map(for_both_times, logs, event_roles(real, synthetic)))
-    present = np.flatnonzero(np.bincount(np.concatenate(roles) + 1)[1:])
-    costs = [
-        circadian(week_table(times[0][roles[0] == role]), week_table(times[1][roles[1] == role]))
-        for role in present
-    ]
+    roles = event_roles(real, synthetic)
+    # A table for each role, after one for those who have none.
+    size = (max(int(each.max()) for each in roles) + 2) * WEEK_HOURS
+    cells = (
+        for_both_times(log, role + 1) * WEEK_HOURS + hour_of_week(moments(log).values)
+        for log, role in zip(logs, roles, strict=True)
+    )
+    tables = (np.bincount(each, minlength=size).reshape(-1, 7, 24)[1:] for each in cells)
+    costs = [circadian(a, b) for a, b in zip(*tables, strict=True) if a.any() or b.any()]
     return float(np.mean(costs)) if costs else None

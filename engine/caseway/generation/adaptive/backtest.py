@@ -10,6 +10,7 @@ from caseway.evaluation.measures import DISTANCES
 from caseway.evaluation.sampling import cut_at_end_of
 from caseway.generation.adaptive.arrivals import Arrivals
 from caseway.generation.adaptive.generator import Adaptive
+from caseway.generation.adaptive.pools import MOST_SLOTS
 from caseway.generation.adaptive.weights import NEGLIGIBLE, recency, with_equal_chances
 from caseway.generation.adaptive.workforce import Habits
 from caseway.generation.time_frame import arrival_events
@@ -21,6 +22,7 @@ _SHORTEST_HALF_LIFE = 10
 _HELD_BACK = 0.2
 _FEWEST_CASES = 50
 _TRIAL_EVENTS = 12_000
+_TRIAL_SLOTS = 512
 _JUDGES = ("ngram2", "ngram3", "red", "ctd", "ced")
 _DECISIVENESS = 6
 
@@ -53,11 +55,13 @@ def _kernels(later_cases: np.ndarray, n_cases: int) -> np.ndarray:
     return kernels / kernels.sum(axis=1, keepdims=True)
 
 
-def _weighted(model: Adaptive, log: EventLog, weights: np.ndarray) -> Adaptive:
+def _weighted(
+    model: Adaptive, log: EventLog, weights: np.ndarray, slots: int = MOST_SLOTS
+) -> Adaptive:
     of_moves = model.corrections * np.append(weights[log.case], weights)
     of_events = of_moves[: log.n_events] * model.reliability
     waits, durations = (
-        each.weighted(of_events) for each in (model.planner.waits, model.planner.durations)
+        each.weighted(of_events, slots) for each in (model.planner.waits, model.planner.durations)
     )
     planner = replace(model.planner, waits=waits, durations=durations)
     return replace(model, planner=planner, donor_weights=weights).with_flow(
@@ -77,10 +81,8 @@ def _trust(
     for index, kernel in enumerate(_kernels(later_cases - held, len(arrivals))):
         done = index / len(_HALF_LIVES)
         with progress.stage(done, done, "Backtesting"):
-            candidate, random = (
-                _weighted(model, log, kernel / kernel.max()),
-                np.random.default_rng(0),
-            )
+            candidate = _weighted(model, log, kernel / kernel.max(), _TRIAL_SLOTS)
+            random = np.random.default_rng(0)
             scores = []
             for _ in range(min(most // len(tried), 5)):
                 run = candidate.run(arrivals[::-1][tried][::-1].copy(), Backend.on("cpu"), random)

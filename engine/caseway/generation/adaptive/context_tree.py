@@ -7,7 +7,7 @@ import numpy as np
 
 from caseway import progress
 from caseway.compute import Array, Backend
-from caseway.model import sequences
+from caseway.model import segments, sequences
 
 BLANK = 0
 """The column of a situation that is always 0. Leaves read it, and so stay where they are."""
@@ -39,7 +39,11 @@ class ContextTree:
         return self.leaf[node]
 
     def leaves_of(self, situations: np.ndarray) -> np.ndarray:
-        return self.leaves(situations.ravel(), np.arange(len(situations)) * situations.shape[1])
+        leaf, width = np.empty(len(situations), np.int32), situations.shape[1]
+        for rows in segments.blocks(len(leaf)):
+            cells = situations[rows].ravel()
+            leaf[rows] = self.leaves(cells, np.arange(0, len(cells), width))
+        return leaf
 
     @classmethod
     def fit(
@@ -53,7 +57,7 @@ class ContextTree:
     ) -> "ContextTree":
         """`sizes` gives the number of codes in each column."""
         rows = _even_sample(situations[:, root])
-        table, outcome = np.asfortranarray(situations[rows]), outcome[rows]
+        table, outcome = np.asfortranarray(situations[rows], np.int32), outcome[rows].astype(int)
         node = table[:, root].astype(np.int64)
         roots = list(range(sizes[root]))
         splits: dict[int, tuple[int, np.ndarray]] = {}

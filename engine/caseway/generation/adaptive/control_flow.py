@@ -50,7 +50,7 @@ class ControlFlow:
         """Every move counts the same, until `weighted` says otherwise."""
         chosen = situations[:, NEXT].astype(np.int64)
         tree = ContextTree.fit(situations, layout.sizes, LAST, layout.past[1:], chosen, _DEPTH)
-        leaf = tree.leaves_of(situations)
+        leaf = tree.leaves_of(situations).astype(np.int64)
         following = np.minimum(np.arange(1, len(leaf) + 1), len(leaf) - 1)
         following[offsets[1:] - 1] = offsets[-1] + np.arange(len(offsets) - 1)
         onward = np.where(chosen == layout.edge, 0, leaf[following])
@@ -59,7 +59,7 @@ class ControlFlow:
         links = Links(
             leaf[example], chosen[example], onward[example], np.bincount(link).astype(float)
         )
-        return cls(tree, links, link, layout.edge + 1)
+        return cls(tree, links, link.astype(np.int32), layout.edge + 1)
 
     def weighted(self, weights: np.ndarray) -> "ControlFlow":
         return replace(

@@ -9,7 +9,7 @@ from caseway.compute import Backend
 from caseway.generation.adaptive.plans import Plan
 from caseway.generation.column_plan import ColumnPlan, Treatment
 from caseway.generation.contexts import Contexts
-from caseway.generation.walk import by_position
+from caseway.generation.rounds import by_position
 from caseway.model import columns, sequences
 from caseway.model.event_log import EventLog
 
@@ -74,7 +74,7 @@ class EventValues:
     @classmethod
     def fit(cls, log: EventLog, vector: np.ndarray, traits: np.ndarray) -> "EventValues":
         edge, firsts = len(log.activities), log.case_offsets[:-1]
-        steps, step = np.unique(_steps(log.activity, log.case_offsets, edge), return_inverse=True)
+        step, steps = sequences.ranked(_steps(log.activity, log.case_offsets, edge))
         classes = np.zeros(log.n_cases, np.int64)
         for trait in traits.T:
             finer = sequences.numbered_pairs(classes, trait)

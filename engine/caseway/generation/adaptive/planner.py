@@ -6,18 +6,24 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from caseway import progress
-from caseway.compute import Array, Backend
+from caseway.compute import Backend
 from caseway.generation.adaptive.context_tree import ContextTree
 from caseway.generation.adaptive.control_flow import Choices
 from caseway.generation.adaptive.plans import Plan
 from caseway.generation.adaptive.pools import UNIT, Dice
-from caseway.generation.adaptive.situations import LAST, NEXT, NEXT_WAIT, Cases, Layout
+from caseway.generation.adaptive.situations import (
+    CASES_IN_A_BATCH,
+    LAST,
+    NEXT,
+    NEXT_WAIT,
+    Cases,
+    Layout,
+)
 from caseway.generation.adaptive.timing import Lookalikes, Observed
-from caseway.generation.walk import PATIENCE, check_size
-from caseway.model import segments, sequences
+from caseway.generation.rounds import PATIENCE, Rounds
+from caseway.generation.size import check_size
+from caseway.model import segments
 
-_CASES_IN_A_BATCH = 32_768
-"""Large enough for NumPy to spend most of its time without the GIL."""
 _THREADS = 2
 
 
@@ -36,15 +42,15 @@ class Planner:
     ) -> tuple[Plan, np.ndarray]:
         """A case for each row of traits, and the real event that gave each step its duration."""
         placed, monitor = self._on(backend), progress.current()
-        batches = np.array_split(traits, -(-len(traits) // _CASES_IN_A_BATCH))
+        batches = np.array_split(traits, -(-len(traits) // CASES_IN_A_BATCH))
         # A generator for each batch, so that the order in which threads run changes nothing.
         generators = [random, *random.spawn(len(batches) - 1)]
 
         def walked(batch: np.ndarray, generator: np.random.Generator) -> list[np.ndarray]:
             with progress.monitored(monitor):
-                case, *rest = placed._walk(batch, backend, Dice(len(traits), backend, generator))
-            order, offsets = sequences.grouped(case)
-            return [np.diff(offsets), *(column[order] for column in rest)]
+                dice = Dice(len(traits), backend, generator)
+                offsets, *columns = placed._walk(batch, backend, dice)
+            return [np.diff(offsets), *columns]
 
         parts, total = [], 0
         pool = ThreadPoolExecutor(_THREADS if backend.device == "cpu" else 1)
@@ -52,7 +58,7 @@ class Planner:
             for part in pool.map(walked, batches, generators):
                 parts.append(part)
                 total += len(part[1])
-                check_size(total, len(traits))
+                check_size(len(traits), total * len(batches) / len(parts))
                 progress.report(len(parts) / len(batches))
         finally:
             pool.shutdown(cancel_futures=True)
@@ -79,14 +85,13 @@ class Planner:
         )
 
     def _walk(self, traits: np.ndarray, backend: Backend, dice: Dice) -> list[np.ndarray]:
-        """Each step's case, activity, and the real events that it waits and works like."""
+        """Offsets, and each step's activity and the real events that it waits and works like."""
         xp, choices, edge = backend.xp, self.choices, self.layout.edge
         n_leaves = len(self.flow.root_of_leaf)
         cases, walking = Cases(self.layout, traits, backend), backend.put(np.arange(len(traits)))
         owed = xp.full_like(walking, choices.owed_after.shape[0] // (edge + 1) - 1)
-        rounds: list[tuple[Array, ...]] = []
+        rounds = Rounds(len(traits), backend)
         while walking.shape[0]:
-            progress.checkpoint()
             rows = walking * cases.width
             if len(rounds) < PATIENCE * self.longest_case:
                 context = owed * n_leaves + self.flow.leaves(cases.cells, rows)
@@ -101,8 +106,8 @@ class Planner:
             owed = choices.owed_after[owed[goes_on] * (edge + 1) + activity]
             cases.cells[rows + NEXT] = activity
             waited = self.waits.draw(cases.cells, rows, dice)
-            cases.cells[rows + NEXT_WAIT] = self.observed.wait_grade[waited]
+            cases.cells[rows + NEXT_WAIT] = xp.astype(self.observed.wait_grade[waited], xp.int64)
             worked = self.durations.draw(cases.cells, rows, dice)
             cases.advance(walking, self.observed.moves(activity, waited, worked), len(rounds))
-            rounds.append((walking, activity, waited, worked))
-        return [backend.fetch(xp.concat(column)) for column in zip(*rounds, strict=True)]
+            rounds.add(walking, activity, waited, worked)
+        return rounds.by_case()

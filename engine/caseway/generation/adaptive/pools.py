@@ -10,6 +10,7 @@ from caseway.model import segments
 _BITS = 30
 UNIT = 1 << _BITS
 _FEWEST_SLOTS = 256
+MOST_SLOTS = 65_536
 _EVEN_UP_TO = 4096
 """More cases than this even themselves out, and sorting them would only cost time."""
 
@@ -45,20 +46,19 @@ class Pools:
     members: Array
 
     @classmethod
-    def of(cls, pool: np.ndarray, order: np.ndarray, weights: np.ndarray) -> "Pools":
+    def of(
+        cls, pool: np.ndarray, order: np.ndarray, weights: np.ndarray, most_slots: int
+    ) -> "Pools":
         """The members are the positions in `pool`. `order` sorts them by pool, then by size."""
         sizes = np.bincount(pool)
         bounds = segments.offsets_of(sizes)
-        shares = weights / np.bincount(pool, weights)[pool]
-        first = segments.offsets_of(
-            np.where(sizes > 1, np.maximum(2 * sizes, _FEWEST_SLOTS), sizes)
-        )
+        shares = weights[order] / np.repeat(np.bincount(pool, weights), sizes)
+        slots = np.where(sizes > 1, np.clip(2 * sizes, _FEWEST_SLOTS, most_slots), sizes)
+        first = segments.offsets_of(slots)
         owner = segments.owners(first)
         # Each pool that has members adds one to the running total of the shares.
-        marks = (np.cumsum(sizes > 0) - 1)[owner] + (segments.positions(first) + 0.5) / np.diff(
-            first
-        )[owner]
-        place = np.searchsorted(np.cumsum(shares[order]), marks)
+        marks = (np.cumsum(sizes > 0) - 1)[owner] + (segments.positions(first) + 0.5) / slots[owner]
+        place = np.searchsorted(np.cumsum(shares), marks)
         return cls(first, order[np.clip(place, bounds[owner], bounds[owner + 1] - 1)])
 
     def draw(self, pools: Array, dice: Dice) -> Array:

@@ -4,8 +4,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from caseway import progress
 from caseway.compute import Array, Backend
-from caseway.generation.walk import by_position
+from caseway.generation.rounds import by_position
 from caseway.model import segments, sequences
 
 # Column 0 is the context trees' blank.
@@ -19,6 +20,8 @@ _QUANTILES = (0.15, 0.3, 0.45, 0.6, 0.72, 0.82, 0.9, 0.96)
 _MOST_COUNT = 3
 _MOST_REPEATS = 5
 _TRACKED_ACTIVITIES = 20
+CASES_IN_A_BATCH = 32_768
+"""Large enough for NumPy to spend most of its time without the GIL."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -75,16 +78,21 @@ class Layout:
 
     def replayed(self, moves: Moves, offsets: np.ndarray, traits: np.ndarray) -> np.ndarray:
         """The situation before each real step, and after those the one at each case's end."""
-        backend = Backend.on("cpu")
-        cases, owner = Cases(self, traits, backend), segments.owners(offsets)
-        table = cases.cells.reshape(len(traits), -1)
-        before = np.empty((len(owner) + len(traits), len(self.sizes)), np.int32)
-        for position, rows in by_position(offsets, backend):
-            before[rows] = table[owner[rows]]
-            cases.advance(owner[rows].astype(np.int64), moves.at(rows), position)
-        before[len(owner) :] = table
+        backend, n_events = Backend.on("cpu"), offsets[-1]
+        shape = n_events + len(traits), len(self.sizes)
+        before = np.empty(shape, np.min_scalar_type(self.sizes.max()))
+        for first in range(0, len(traits), CASES_IN_A_BATCH):
+            last = min(first + CASES_IN_A_BATCH, len(traits))
+            cases, bounds = Cases(self, traits[first:last], backend), offsets[first : last + 1]
+            table, owner = cases.cells.reshape(last - first, -1), segments.owners(bounds)
+            with progress.stage(first / len(traits), last / len(traits)):
+                for position, rows in by_position(bounds, backend):
+                    case = owner[rows - bounds[0]].astype(np.int64)
+                    before[rows] = table[case]
+                    cases.advance(case, moves.at(rows), position)
+            before[n_events + first : n_events + last] = table
         before[:, NEXT] = np.append(moves.activity, np.full(len(traits), self.edge))
-        before[: len(owner), NEXT_WAIT] = moves.wait_grade
+        before[:n_events, NEXT_WAIT] = moves.wait_grade
         return before
 
 
@@ -112,19 +120,14 @@ class Cases:
         cells[rows + LAST] = moves.activity
         cells[rows + REPEATS] = (repeats + (repeats < _MOST_REPEATS)) * (moves.activity == last)
         cells[rows + AGE] = xp.searchsorted(self._age_edges, self._ages[cases])
-        cells[rows + LAST_WAIT] = moves.wait_grade
-        cells[rows + LAST_DURATION] = moves.duration_grade
+        cells[rows + LAST_WAIT] = xp.astype(moves.wait_grade, xp.int64)
+        cells[rows + LAST_DURATION] = xp.astype(moves.duration_grade, xp.int64)
         cells[counts] = cells[counts] + (cells[counts] < _MOST_COUNT)
         cells[rows + POSITION] = int(np.searchsorted(_POSITIONS, position + 1, "right"))
 
 
-def graded(values: np.ndarray, group: np.ndarray) -> np.ndarray:
-    """Each value's grade among the positive ones of its group. The high grades are narrow."""
-    grades = np.zeros(len(values), np.int64)
-    positive = np.flatnonzero(values > 0)
-    order, first = sequences.grouped(group[positive])
-    for rows in np.split(positive[order], first[1:-1]):
-        if len(rows):
-            edges = np.quantile(values[rows], _QUANTILES)
-            grades[rows] = 1 + np.searchsorted(edges, values[rows])
-    return grades
+def graded(values: np.ndarray) -> np.ndarray:
+    """Each value's grade among the positive ones. The high grades are narrow."""
+    positive = values > 0
+    edges = np.quantile(values[positive], _QUANTILES) if positive.any() else np.zeros(0)
+    return positive * (1 + np.searchsorted(edges, values))

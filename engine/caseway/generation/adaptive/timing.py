@@ -7,18 +7,17 @@ import numpy as np
 from caseway.compute import Array, Backend
 from caseway.generation.adaptive.context_tree import ContextTree
 from caseway.generation.adaptive.plans import Clocks
-from caseway.generation.adaptive.pools import Dice, Pools
+from caseway.generation.adaptive.pools import MOST_SLOTS, Dice, Pools
 from caseway.generation.adaptive.situations import NEXT, NEXT_WAIT, Layout, Moves, graded
 from caseway.generation.adaptive.waits import Timeline
 from caseway.generation.weekly_clock import WeeklyClock
 from caseway.model import segments, sequences
 from caseway.model.event_log import EventLog
-from caseway.model.times import HOUR, SECOND, hour_of_week
+from caseway.model.times import SECOND
 
 _DEPTH = 4
 _OWN_CLOCK_FROM = 200
 """An activity with this many delays has a clock that is half its own and half the log's."""
-_ODD_HOURS = 0.93
 
 
 @dataclass(frozen=True, eq=False)
@@ -42,6 +41,7 @@ class Observed:
         shifts = WeeklyClock.fit(times.end[times.end > times.start])
         clocks = Clocks(*np.empty((2, len(log.activities), len(common.readings))))
         delay, wait, duration = np.zeros((3, log.n_events), np.int64)
+        grades = np.zeros((2, log.n_events), np.int8)
         order, first = sequences.grouped(log.activity)
         for activity, events in enumerate(np.split(order, first[1:-1])):
             delayed = events[is_delayed[events]]
@@ -50,17 +50,18 @@ class Observed:
             delay[events] = clock.reading(released[events]) - ready
             wait[events] = clock.reading(times.start[events]) - ready
             start, end = times.start[events], times.end[events]
-            clock = shifts if _keeps_to(shifts, start, end) else WeeklyClock.even()
+            clock = shifts if shifts.governs(start, end) else WeeklyClock.even()
             clocks.work[activity] = clock.readings
             duration[events] = _worked(clock, start, end)
+            grades[:, events] = graded(wait[events]), graded(duration[events])
         return cls(
             delay,
             times.overlap,
             duration,
             wait // SECOND,
             duration // SECOND,
-            graded(wait, log.activity),
-            graded(duration, log.activity),
+            grades[0],
+            grades[1],
             clocks,
         )
 
@@ -84,14 +85,7 @@ def _clock(common: WeeklyClock, ready: np.ndarray, released: np.ndarray) -> Week
         own = common
     trust = len(ready) / (len(ready) + _OWN_CLOCK_FROM)
     clock = WeeklyClock(trust * own.readings + (1 - trust) * common.readings)
-    return clock if _keeps_to(clock, ready, released) else WeeklyClock.even()
-
-
-def _keeps_to(clock: WeeklyClock, start: np.ndarray, end: np.ndarray) -> bool:
-    """Whether periods end by a weekly rhythm: another's length would end one at an odd hour."""
-    rates = np.diff(clock.readings) / HOUR
-    swapped = start + np.random.default_rng(0).permutation(end - start)
-    return bool(rates[hour_of_week(swapped)].sum() < _ODD_HOURS * rates[hour_of_week(end)].sum())
+    return clock if clock.governs(ready, released) else WeeklyClock.even()
 
 
 def _worked(clock: WeeklyClock, start: np.ndarray, end: np.ndarray) -> np.ndarray:
@@ -131,11 +125,11 @@ class Lookalikes:
     @classmethod
     def _of(cls, tree: ContextTree, situations: np.ndarray, seconds: np.ndarray) -> "Lookalikes":
         leaf = tree.leaves_of(situations)
-        order = np.argsort(leaf << 40 | seconds, kind="stable")
+        order = np.argsort(leaf.astype(np.int64) << 40 | seconds, kind="stable").astype(np.int32)
         return cls(tree, leaf, Pools(segments.offsets_of(np.bincount(leaf)), order), order)
 
-    def weighted(self, weights: np.ndarray) -> "Lookalikes":
-        return replace(self, pools=Pools.of(self.leaf_of_event, self.order, weights))
+    def weighted(self, weights: np.ndarray, most_slots: int = MOST_SLOTS) -> "Lookalikes":
+        return replace(self, pools=Pools.of(self.leaf_of_event, self.order, weights, most_slots))
 
     def on(self, backend: Backend) -> "Lookalikes":
         pools = backend.placed(self.pools, "first", "members")

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from caseway.generation.adaptive.workforce import Staffing
-from caseway.model import segments
+from caseway.model import segments, sequences
 from caseway.model.event_log import EventLog
 from caseway.model.times import MINUTE
 
@@ -62,7 +62,10 @@ class Timeline:
         from caseway.generation.adaptive.simulator import blocked_since
 
         served = np.flatnonzero(self.usable & (log.resource >= 0))
-        served = served[np.lexsort((self.end[served], self.start[served], log.resource[served]))]
+        order, first = sequences.grouped(log.resource[served])
+        served = served[order]
+        for events in np.split(served, first[1:-1]):
+            events[:] = events[np.lexsort((self.end[events], self.start[events]))]
         durations = (self.end - self.start)[served]
         slack = int(_SLACK_SHARE * np.median(durations[durations > 0])) if durations.any() else 0
         since = self.start.copy()
@@ -82,6 +85,12 @@ class Timeline:
 
 
 def _running_maximum(values: np.ndarray, offsets: np.ndarray) -> np.ndarray:
-    distinct, rank = np.unique(values, return_inverse=True)
-    base = segments.owners(offsets).astype(np.int64) << 32
-    return distinct[np.maximum.accumulate(base + rank) - base]
+    """Within each case. Only the cases in which the values ever fall take any work."""
+    falls = np.append(False, values[1:] < values[:-1])
+    falls[offsets[:-1]] = False
+    cases = np.flatnonzero(np.logical_or.reduceat(falls, offsets[:-1]))
+    rows, highest = segments.rows_of(offsets, cases), values.copy()
+    distinct, rank = np.unique(values[rows], return_inverse=True)
+    base = np.repeat(cases, np.diff(offsets)[cases]) << 32
+    highest[rows] = distinct[np.maximum.accumulate(base + rank) - base]
+    return highest

@@ -6,11 +6,11 @@ from functools import cached_property
 import numpy as np
 
 from caseway.exploration.roles import activity_roles, resource_roles
+from caseway.generation.weekly_clock import WEEK_HOURS
 from caseway.model import segments, sequences
 from caseway.model.event_log import EventLog
-from caseway.model.times import DAY, HOUR, MONDAY, WEEK, hour_of_week
+from caseway.model.times import HOUR, MONDAY, WEEK, hour_of_week
 
-_WEEK_HOURS = 7 * 24
 _SURPRISING_ABSENCE = 4.0
 """Never seen where this many sightings were to be expected means not there."""
 _EXCEPTIONAL = 0.05
@@ -51,7 +51,7 @@ class Staffing:
         twice = np.tile(self.on_duty, 2)
         hours = np.where(twice, np.arange(twice.shape[1]), twice.shape[1])
         following = np.minimum.accumulate(hours[:, ::-1], axis=1)[:, ::-1]
-        return np.ascontiguousarray(following[:, :_WEEK_HOURS] - np.arange(_WEEK_HOURS))
+        return np.ascontiguousarray(following[:, :WEEK_HOURS] - np.arange(WEEK_HOURS))
 
     def duty_time(self, resource: np.ndarray, times: np.ndarray) -> np.ndarray:
         """How long each resource has been on duty by a local time, since some fixed Monday."""
@@ -83,23 +83,21 @@ def _calendars(resource: np.ndarray, start: np.ndarray, count: int) -> np.ndarra
     So one that the log seldom shows keeps the hours of the whole organisation.
     """
     if not len(start):
-        return np.ones((count, _WEEK_HOURS), bool)
-    shifts = sequences.examples(
-        sequences.numbered_pairs(start // HOUR - start.min() // HOUR, resource)
-    )
-    cells = resource[shifts] * _WEEK_HOURS + hour_of_week(start[shifts])
-    seen = np.bincount(cells, minlength=count * _WEEK_HOURS).reshape(count, 7, 24)
-    days = sequences.examples(sequences.numbered_pairs(start // DAY - start.min() // DAY, resource))
-    days_worked = np.bincount(resource[days], minlength=count)
+        return np.ones((count, WEEK_HOURS), bool)
+    hour, resource = sequences.distinct_pairs(start // HOUR, resource)
+    cells = resource * WEEK_HOURS + hour_of_week(hour * HOUR)
+    seen = np.bincount(cells, minlength=count * WEEK_HOURS).reshape(count, 7, 24)
+    day, resource = sequences.distinct_pairs(hour // 24, resource)
+    days_worked = np.bincount(resource, minlength=count)
     overall = seen.sum(axis=0)
-    is_open = _present(overall[None], np.ones((7, 24)), np.array([len(np.unique(start // DAY))]))[0]
+    is_open = _present(overall[None], np.ones((7, 24)), np.array([len(np.unique(day))]))[0]
     # An hour worked only by exception would otherwise draw all the work that waits for a shift.
     is_regular = is_open & (
         (overall == 0) | (overall >= _EXCEPTIONAL * (overall**2).sum() / overall.sum())
     )
     on_duty = (_present(seen, overall, days_worked) | (seen > 0)) & is_regular | (seen >= _HABITUAL)
     on_duty |= ~on_duty.any(axis=(1, 2), keepdims=True) & is_regular
-    return on_duty.reshape(count, _WEEK_HOURS)
+    return on_duty.reshape(count, WEEK_HOURS)
 
 
 def _present(seen: np.ndarray, usual: np.ndarray, days_worked: np.ndarray) -> np.ndarray:
@@ -133,17 +131,16 @@ class Habits:
         radix, n_activities = len(log.resources) + 1, len(log.activities)
         previous = np.roll(log.resource, 1)
         previous[log.case_offsets[:-1]] = -1
-        keys, habit = np.unique(
-            log.activity.astype(np.int64) * radix + previous + 1, return_inverse=True
-        )
-        lists = np.concatenate([log.activity, n_activities + habit])
-        entries, entry = np.unique(
-            lists * radix + np.tile(log.resource + 1, 2), return_inverse=True
-        )
-        owner, weight = entries // radix, np.bincount(entry, np.tile(weights, 2))
+        habit, keys = sequences.ranked(log.activity.astype(np.int64) * radix + previous + 1)
+        # Each event counts in two lists. Events that agree in both are added up first.
+        kind, kinds = sequences.numbered(habit * radix + log.resource + 1)
+        habit, counts = kinds // radix, np.tile(np.bincount(kind), 2)
+        lists = np.concatenate([keys[habit] // radix, n_activities + habit])
+        entry, entries = sequences.ranked(lists * radix + np.tile(kinds % radix, 2))
+        owner, weight = entries // radix, np.bincount(entry, np.tile(np.bincount(kind, weights), 2))
         first = segments.offsets_of(np.bincount(owner))
         shares = sequences.running_sums(weight / np.bincount(owner, weight)[owner], first)
-        established = np.bincount(lists) >= _ESTABLISHED_HABIT
+        established = np.bincount(lists, counts) >= _ESTABLISHED_HABIT
         return cls(keys, first, entries % radix - 1, shares, established)
 
     def shares(self, activity: int, n_resources: int) -> np.ndarray:

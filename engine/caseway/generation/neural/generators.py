@@ -1,7 +1,8 @@
 """LSTM, GAN, CVAE, DSIM and RIMS. A fitted one holds plain arrays, and builds its network anew."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
@@ -15,8 +16,9 @@ from caseway.generation.adaptive.waits import Timeline
 from caseway.generation.contexts import Contexts
 from caseway.generation.neural.tokens import ACTIVITY, Tokens
 from caseway.generation.recombined import Draft, Recombined
+from caseway.generation.rounds import PATIENCE
 from caseway.generation.simulated.stochastic_net import StochasticNet
-from caseway.generation.walk import PATIENCE, check_size
+from caseway.generation.size import check_size
 from caseway.model import segments, sequences
 from caseway.model.event_log import EventLog
 
@@ -73,7 +75,7 @@ class Lstm(Recombined):
         network: "NextEvent",
         cases: int,
         random: np.random.Generator,
-        extra: Any = None,
+        extra: Callable[[slice], Any] | None = None,
         paths: tuple[np.ndarray, np.ndarray] | None = None,
     ) -> tuple[np.ndarray, np.ndarray]:
         """The offsets and the codes of new cases."""
@@ -88,17 +90,16 @@ class Lstm(Recombined):
                 paths[1][paths[0][first] : paths[0][last]],
             )
             with seeded(0):
-                case, codes = network.unroll(
+                offsets, codes = network.unroll(
                     last - first,
                     longest,
                     random,
-                    None if extra is None else extra[first:last],
+                    extra(slice(first, last)) if extra else None,
                     given,
                 )
-            order, offsets = sequences.grouped(case)
             lengths.append(np.diff(offsets))
-            parts.append(codes[order])
-            check_size(sum(part.size for part in parts), cases)
+            parts.append(codes)
+            check_size(cases, sum(map(len, parts)) * cases / last)
         return segments.offsets_of(np.concatenate(lengths)), np.concatenate(parts)
 
     def _draft(self, offsets: np.ndarray, codes: np.ndarray, random: np.random.Generator) -> Draft:
@@ -151,7 +152,8 @@ class Cvae(Lstm):
             count = max(cases, 100) if parts else cases
             points, decoded = network.imagined(count, True, random)
             donor = donors.draw(np.zeros(count, np.int64), decoded, Backend.on("cpu"), random)
-            offsets, codes = self._unrolled(network, count, random, network.steering(points, donor))
+            steering = partial(network.steering, points, donor)
+            offsets, codes = self._unrolled(network, count, random, steering)
             kept = np.flatnonzero(self.meets_condition(offsets, codes[:, ACTIVITY]))[: cases - made]
             parts.append(
                 (np.diff(offsets)[kept], codes[segments.rows_of(offsets, kept)], donor[kept])

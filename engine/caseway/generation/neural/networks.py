@@ -8,9 +8,10 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from caseway import progress
+from caseway.compute import Backend
 from caseway.generation.neural.tokens import ACTIVITY, DURATION, ROLE, WAIT
 from caseway.generation.neural.training import Batch
+from caseway.generation.rounds import Rounds
 
 _WIDTH, _HIDDEN, _LATENT = 16, 56, 8
 _DROPOUT = 0.1
@@ -103,17 +104,16 @@ class NextEvent(nn.Module):
         random: np.random.Generator,
         extra: Tensor | None = None,
         paths: tuple[np.ndarray, np.ndarray] | None = None,
-    ) -> tuple[np.ndarray, np.ndarray]:
-        """The case and the codes of each new event. `paths` (offsets, activities) fixes those."""
+    ) -> list[np.ndarray]:
+        """The offsets and the codes of new cases. `paths` (offsets, activities) fixes theirs."""
         device, end = self.bias.device, self.sizes[ACTIVITY] - 1
         walking, memory = torch.arange(cases, device=device), None
-        rounds: list[tuple[Tensor, Tensor]] = []
+        rounds = Rounds(cases, Backend.torch(str(device)))
         last = torch.zeros(cases, _WIDTH * len(self.reader.embeddings), device=device)
         if paths:
             first = torch.as_tensor(paths[0] + np.arange(cases + 1), device=device)
             given = torch.as_tensor(np.insert(paths[1], paths[0][1:], end), device=device)
         while len(walking) and (paths or len(rounds) < longest):
-            progress.checkpoint()
             inputs = last if extra is None else torch.cat([last, extra[walking]], -1)
             states, memory = self.reader.lstm(inputs[:, None], memory)
             if paths:
@@ -128,10 +128,9 @@ class NextEvent(nn.Module):
                 (memory[0][:, on], memory[1][:, on]),
             )
             codes = self.drawn_event(states[on, 0], activity, random)
-            rounds.append((walking, codes))
+            rounds.add(walking, codes)
             last = self.reader.embedded(codes)
-        case, codes = (torch.cat(part).cpu().numpy() for part in zip(*rounds, strict=True))
-        return case, codes
+        return rounds.by_case()
 
     def drawn_event(self, state: Tensor, activity: Tensor, random: np.random.Generator) -> Tensor:
         details = (_drawn(logits, random) for logits in self.detail_logits(state, activity))
@@ -246,8 +245,9 @@ class Variational(NextEvent):
         traits = self.trait_logits(placed[:, :-1], placed[:, -1:])
         return placed, [_drawn(logits, random).cpu().numpy() for logits in traits]
 
-    def steering(self, points: Tensor, donor: np.ndarray) -> Tensor:
-        known = self.known(torch.as_tensor(donor, device=points.device), points[:, -1:])
+    def steering(self, points: Tensor, donor: np.ndarray, cases: slice) -> Tensor:
+        points = points[cases]
+        known = self.known(torch.as_tensor(donor[cases], device=points.device), points[:, -1:])
         return torch.cat([points[:, :-1], known], -1)
 
 

@@ -11,8 +11,8 @@ from caseway.generation.adaptive.plans import Plan
 from caseway.generation.adaptive.waits import FOLLOWS
 from caseway.generation.contexts import Contexts
 from caseway.generation.recombined import Draft, Recombined
+from caseway.generation.rounds import PATIENCE, Rounds
 from caseway.generation.simulated.fitted_times import FittedTimes
-from caseway.generation.walk import PATIENCE, check_size
 from caseway.model import segments, sequences
 from caseway.model.event_log import EventLog
 
@@ -70,7 +70,7 @@ class Agents(Recombined):
 
     def _walk(
         self, first: np.ndarray, backend: Backend, random: np.random.Generator
-    ) -> tuple[np.ndarray, np.ndarray]:
+    ) -> list[np.ndarray]:
         """The offsets of new cases, and for each step the real event that it is like."""
         put, handovers = backend.put, self.handovers.on(backend)
         activity, agent, following = (
@@ -80,12 +80,10 @@ class Agents(Recombined):
         )
         walking, like = put(np.arange(len(first))), put(first)
         earlier = [put(np.full(len(first), len(self.base.activities)))] * _MEMORY
-        rounds, total = [], 0
+        rounds = Rounds(len(first), backend)
         while walking.shape[0]:
             progress.report(1 - walking.shape[0] / len(first))
-            rounds.append((walking, like))
-            total += walking.shape[0]
-            check_size(total, len(first))
+            rounds.add(walking, like)
             if len(rounds) < PATIENCE * self.base.planner.longest_case:
                 onward = handovers.draw(
                     activity[like], [agent[like] + 1, *earlier], backend, random
@@ -95,8 +93,4 @@ class Agents(Recombined):
             goes_on = onward != _END
             earlier = [each[goes_on] for each in (activity[like], *earlier[:-1])]
             walking, like = walking[goes_on], onward[goes_on]
-        case, events = (
-            backend.fetch(backend.xp.concat(part)) for part in zip(*rounds, strict=True)
-        )
-        order, offsets = sequences.grouped(case)
-        return offsets, events[order]
+        return rounds.by_case()

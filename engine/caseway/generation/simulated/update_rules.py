@@ -7,7 +7,7 @@ import pyarrow as pa
 
 from caseway.compute import Backend
 from caseway.generation.column_plan import Treatment, plan_columns
-from caseway.generation.walk import by_position
+from caseway.generation.rounds import by_position
 from caseway.model import columns, segments
 from caseway.model.event_log import EventLog
 
