@@ -11,7 +11,13 @@ from tests.small_nets import choice, collection_of, disguised, loop, parallel, s
 
 import caseway
 from caseway import cli
-from caseway.embedding import petrinet2vec, projection, structural
+from caseway.embedding import (
+    clustering,
+    petrinet2vec,
+    projection,
+    structural,
+)
+from caseway.embedding import nets as net_embedding
 from caseway.embedding.clustering import cluster
 from caseway.embedding.differences import differences
 from caseway.model.embedding import unit_rows
@@ -110,6 +116,34 @@ def test_clusters_and_silhouettes_are_scikit_learns(size):
     inside = ours.of_item >= 0
     expected = silhouette_score(unit_rows(vectors)[inside], ours.of_item[inside])
     assert ours.silhouette == pytest.approx(expected)
+
+
+def test_many_items_are_clustered_from_a_sample_as_they_would_be_whole(monkeypatch):
+    rng = np.random.default_rng(0)
+    vectors = rng.normal(size=(6, 24))[np.arange(1500) % 6] + rng.normal(0, 0.2, (1500, 24))
+    vectors[:30] = rng.normal(size=(30, 24))
+    whole = cluster(vectors, 40)
+    monkeypatch.setattr(clustering, "MOST_EXACT", 400)
+    sampled = cluster(vectors, 40)
+    assert (sampled.count, whole.count) == (6, 6)
+    assert adjusted_rand_score(whole.of_item, sampled.of_item) > 0.97
+    assert (sampled.of_item[:30] < 0).sum() >= (whole.of_item[:30] < 0).sum() > 15
+    assert sampled.silhouette == pytest.approx(whole.silhouette, abs=0.02)
+
+
+def test_work_that_would_take_very_long_is_refused_with_a_way_out(families, monkeypatch):
+    monkeypatch.setattr(net_embedding, "_MOST_SWEPT_PAIRS", 5 * 30**2)
+    settings = {"method": "structural", "dimension": (16,)}
+    with pytest.raises(caseway.CasewayError, match="sample of up to 30 nets"):
+        caseway.sweep_clusters(families, **settings)
+    assert caseway.sweep_clusters(families, sample=30, **settings).clusters[0, 2] == 4
+    monkeypatch.setattr(clustering, "MOST_EXACT", 20)
+    monkeypatch.setattr(clustering, "_MOST_FITTED", 40)
+    with pytest.raises(caseway.CasewayError, match="smallest cluster to 6 or more"):
+        caseway.embed_nets(families, min_cluster_size=2)
+    assert (
+        caseway.regroup_nets(families, method="structural", min_cluster_size=6).clusters.count == 4
+    )
 
 
 def test_without_labels_clusters_are_explained_by_structure():

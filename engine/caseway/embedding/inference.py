@@ -34,24 +34,25 @@ def infer(examples: Examples, model: WordModel, start: np.ndarray | None = None)
 def _solve(examples: Examples, model: WordModel, start: np.ndarray) -> np.ndarray:
     negatives, odds = drawn_negatives(model.noise, 0.5)
     words = np.union1d(negatives, examples.targets.indices)
-    noise = np.zeros(len(words))
+    noise = np.zeros(len(words), np.float32)
     noise[np.searchsorted(words, negatives)] = odds
-    outputs = model.outputs[words].astype(np.float64)
-    share = examples.share[:, None]
-    real = examples.targets[:, words].toarray() * (model.weight * share)
+    # The large arrays are single precision, which is ample for steps that Newton corrects.
+    outputs, share = model.outputs[words], examples.share[:, None].astype(np.float32)
+    real = examples.targets[:, words].astype(np.float32).toarray() * (model.weight * share)
     total = real + real.sum(1, keepdims=True) * noise
-    from_context = (examples.context @ model.inputs) @ outputs.T * share
+    from_context = (examples.context @ model.inputs).astype(np.float32) @ outputs.T * share
     firsts, owner = examples.document_offsets[:-1], examples.document
-    seen = np.add.reduceat(real, firsts)
+    owns = np.equal.outer(np.arange(len(firsts)), examples.document).astype(np.float32)
+    seen = owns @ real
     sway = np.maximum.reduceat(share, firsts)
     ridge = DOCUMENT_DECAY * np.eye(outputs.shape[1])
-    vectors = start.astype(np.float64)
+    vectors = start.astype(np.float32)
     for _ in range(_MOST_ITERATIONS):
         scores = (vectors @ outputs.T)[owner] * share + from_context
         believed = 0.5 + 0.5 * np.tanh(0.5 * scores)
         expected = believed * total
-        gradient = (np.add.reduceat(expected, firsts) - seen) @ outputs + DOCUMENT_DECAY * vectors
-        curvature = np.add.reduceat(expected * (1 - believed) * share, firsts)
+        gradient = (owns @ expected - seen) @ outputs + DOCUMENT_DECAY * vectors
+        curvature = (owns * share.T) @ (expected * (1 - believed))
         hessian = (outputs.T * curvature[:, None]) @ outputs + ridge
         move = np.linalg.solve(hessian, gradient[..., None])[..., 0]
         # A logistic loss is sure to fall if the step is shortened by this much.

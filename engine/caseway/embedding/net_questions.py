@@ -60,7 +60,8 @@ def _most_divisive(
     owner: np.ndarray, feature: np.ndarray, nets: int
 ) -> Iterator[tuple[int, np.ndarray]]:
     """The features that come nearest to halving the nets, each with the nets that have it."""
-    feature, owner = np.divmod(np.unique(feature * nets + owner), nets)
+    # Asked for counts, NumPy sorts, which is many times faster here than its hashing.
+    feature, owner = np.divmod(np.unique(feature * nets + owner, return_counts=True)[0], nets)
     codes, firsts, sizes = np.unique(feature, return_index=True, return_counts=True)
     for at in np.argsort(np.abs(2 * sizes - nets), kind="stable")[:_MOST_OF_A_KIND]:
         has = np.zeros(nets, bool)

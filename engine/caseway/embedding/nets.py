@@ -1,6 +1,7 @@
 """From a collection of nets to an embedding, and the searches and sweeps made with one."""
 
 import difflib
+import math
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import Any
@@ -10,7 +11,7 @@ import pyarrow as pa
 
 from caseway import progress
 from caseway.embedding import petrinet2vec, structural
-from caseway.embedding.clustering import cluster, silhouettes
+from caseway.embedding.clustering import MOST_EXACT, cluster, fitted_count, silhouettes
 from caseway.embedding.explanation import grow_tree, label_questions
 from caseway.embedding.net_questions import structure_questions
 from caseway.errors import CasewayError
@@ -19,6 +20,9 @@ from caseway.model.embedding import NOISE, Clusters, Embedding, NetEmbedding, Ta
 from caseway.model.embedding_results import ClusterExplanation, NetRanking, Ranking, Sweep
 from caseway.model.petri_net import NetCollection, PetriNet
 from caseway.wording import counted
+
+_MOST_SWEPT_PAIRS = 10**10
+"""Pairs of nets, over all the clusterings of a sweep: about five minutes' work."""
 
 
 def vectorised(
@@ -66,6 +70,7 @@ def embed(
     labels: Mapping[str, pa.Array] | None = None,
     **settings: Any,
 ) -> NetEmbedding:
+    fitted_count(len(collection), min_cluster_size)
     with progress.stage(0, 0.7):
         embedding = replace(vectorised(collection, method, **settings), labels=labels or {})
     progress.resolve(dimension=embedding.vectors.shape[1])
@@ -78,7 +83,9 @@ def clustered(embedding: NetEmbedding, min_size: int | None = None) -> NetEmbedd
     progress.resolve(min_cluster_size=clusters.min_size)
     tasks = embedding.tasks
     if tasks.clusters is None:
-        tasks = replace(tasks, clusters=cluster(tasks.vectors, 2))
+        tasks = replace(
+            tasks, clusters=cluster(tasks.vectors, 2 if len(tasks) <= MOST_EXACT else None)
+        )
     return explained(replace(embedding, clusters=clusters, tasks=tasks))
 
 
@@ -177,12 +184,15 @@ def sweep(
     dimensions: tuple[int, ...],
     sizes: tuple[int, ...],
     seeds: range,
+    sample: int | None,
     **settings: Any,
 ) -> Sweep:
     """Embed once for each dimension and seed, and cluster that at each minimum size."""
     if not dimensions or not sizes:
         raise CasewayError("A sweep needs at least one dimension and one cluster size.")
     seeds = seeds[:1] if method == "structural" else seeds
+    collection = _swept(collection, len(dimensions) * len(sizes) * len(seeds), sample, seeds[0])
+    fitted_count(len(collection), min(sizes))
     scores = np.zeros((3, len(dimensions), len(sizes), len(seeds)))
     runs = list(np.ndindex(len(dimensions), len(seeds)))
     for done, (row, run) in enumerate(runs):
@@ -200,4 +210,17 @@ def sweep(
         silhouettes=scores[0],
         clusters=scores[1],
         noise=scores[2],
+    )
+
+
+def _swept(collection: NetCollection, rounds: int, sample: int | None, seed: int) -> NetCollection:
+    most = math.isqrt(_MOST_SWEPT_PAIRS // rounds)
+    if sample is None and len(collection) > most:
+        raise CasewayError(
+            f"Clustering {len(collection):,} nets {counted(rounds, 'time')} would take very long. "
+            f"Try fewer settings, or a sample of up to {most:,} nets (--sample)."
+        )
+    drawn = np.sort(np.random.default_rng(seed).permutation(len(collection))[:sample])
+    return NetCollection(
+        tuple(collection.names[net] for net in drawn), tuple(collection.nets[net] for net in drawn)
     )

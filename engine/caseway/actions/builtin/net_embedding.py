@@ -290,6 +290,9 @@ def sweep_clusters(
         tuple[int, ...], Param("A smallest cluster to try.", "Smallest clusters", 2)
     ] = (2, 3, 4, 5, 6),
     runs: Annotated[int, Param("Seeds to average over.", min=1, max=100, only_if=_TRAINED)] = 3,
+    sample: Annotated[
+        int | None, Param("How many nets to draw at random.", min=4, unset="All of them")
+    ] = None,
     silent: Silent = "shared",
     context: Context = 1,
     seed: Seed = 0,
@@ -304,6 +307,7 @@ def sweep_clusters(
         dimension,
         min_cluster_size,
         range(seed, seed + runs),
+        sample,
         ignore_labels=ignore_labels,
         distinct_silent=silent == "distinct",
         context=context,
