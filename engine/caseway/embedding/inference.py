@@ -41,8 +41,9 @@ def _solve(examples: Examples, model: WordModel, start: np.ndarray) -> np.ndarra
     real = examples.targets[:, words].astype(np.float32).toarray() * (model.weight * share)
     total = real + real.sum(1, keepdims=True) * noise
     from_context = (examples.context @ model.inputs).astype(np.float32) @ outputs.T * share
+    assert examples.document is not None
     firsts, owner = examples.document_offsets[:-1], examples.document
-    owns = np.equal.outer(np.arange(len(firsts)), examples.document).astype(np.float32)
+    owns = np.eye(len(firsts), dtype=np.float32)[:, owner]
     seen = owns @ real
     sway = np.maximum.reduceat(share, firsts)
     ridge = DOCUMENT_DECAY * np.eye(outputs.shape[1])
