@@ -70,7 +70,7 @@ class _Slot(QWidget):
             self.view.show_selection()
 
     def _show_refusal(self, text: str) -> None:
-        if self.view and self.view is self.sender() and not self.view.isHidden():
+        if self.view and self.view is self.sender() and self._content.count() == 1:
             self.view.hide()
             self._content.addWidget(empty_state(text))
 
