@@ -40,6 +40,7 @@ class CaseDeviationsView(View):
         self._cases = np.zeros(0, np.int64)
         self._own_pick: np.ndarray | None = None
         self.table = Table(self.session, "Deviations by case", "case")
+        self.table.nothing.setText("No deviating case to list.")
         self.table.picked.connect(self._pick)
         self.with_fitting = QCheckBox("Cases that fit too")
         self.with_fitting.setChecked(self.settings.get("with_fitting", False))

@@ -76,6 +76,7 @@ class ConformanceView(View):
         self.table = Table(
             self.session, "Deviations", "kind" if self.net else "rule", wide_column=0
         )
+        self.table.nothing.setText("These cases have no deviations.")
         self.table.picked.connect(self._select_rows)
         self.table.toolbar.insertLayout(0, row(label("Deviations of", "muted"), self.scope))
         self.canvas = GraphCanvas(self.session.jobs, self.item.name) if self.net else None

@@ -17,7 +17,15 @@ from caseway.formats.tables.writing import write_table
 from caseway_desktop.session import Session
 from caseway_desktop.widgets import table_rows
 from caseway_desktop.widgets.captioned_rows import Index
-from caseway_desktop.widgets.controls import ElidedLabel, button, column, panel, row, tooltip
+from caseway_desktop.widgets.controls import (
+    ElidedLabel,
+    button,
+    column,
+    empty_state,
+    panel,
+    row,
+    tooltip,
+)
 from caseway_desktop.widgets.file_dialogs import ask_save_path
 from caseway_desktop.widgets.picture import LEFT, RIGHT
 
@@ -130,6 +138,10 @@ class Table(QWidget):
         self.search.textChanged.connect(self._rearrange)
         self.count = ElidedLabel(role="muted")
         self.grid = self._make_grid()
+        self.nothing = empty_state("Nothing to list.")
+        """Shown in place of the rows when there are none."""
+        self.grid.viewport().setLayout(column(self.nothing))
+        self.nothing.hide()
         self.toolbar = row(self.search, (self.count, 1), button("Export…", self.export, "small"))
         # Hidden, not left out: PySide can crash at exit on connected widgets without a parent.
         bar = panel(self.toolbar)
@@ -199,6 +211,7 @@ class Table(QWidget):
         )
 
     def _show(self, table: pa.Table, rows: np.ndarray) -> None:
+        self.nothing.setVisible(not len(rows))
         is_new = table is not self.model.table
         self.model.show(table, rows)
         total = wording.counted(table.num_rows, self._noun)
