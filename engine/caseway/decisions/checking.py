@@ -42,6 +42,8 @@ _BAND = re.compile(r"\[(-?[\d.]+?)\.\.(-?[\d.]+)\]")
 def check_decisions(
     log: EventLog | ObjectLog, model: DecisionModel, matches: Sequence[str] = ()
 ) -> DecisionCheck:
+    if not model.decisions:
+        raise CasewayError("The model has no decisions to check.")
     binder = Binder(Reader(as_object_log(log)), Program(model), dict(map(_match, matches)))
     evidence, unchecked = {}, {}
     for number, node in enumerate(model.decisions):

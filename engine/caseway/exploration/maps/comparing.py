@@ -56,7 +56,9 @@ def compared_periods(log: EventLog, split: str | None) -> MapComparison:
     require_times(log)
     timed = log.case_end != NO_TIME
     if split is None:
-        starts = np.sort(log.case_start[timed]) if timed.any() else np.zeros(1, np.int64)
+        starts = np.sort(log.case_start[timed])
+        if len(starts) < 2 or starts[0] == starts[-1]:
+            raise CasewayError("Two periods need cases that start at different times.")
         middle = starts[len(starts) // 2]
         moment = to_datetime(middle)
         split = moment.date().isoformat() if middle - starts[0] > 14 * DAY else moment.isoformat()
