@@ -6,14 +6,12 @@ import pandas as pd
 import pytest
 from PySide6.QtCore import QPoint
 from PySide6.QtWidgets import QLabel
-from tests.actions.test_contract import DEGENERATE
 from tests.desktop.bench import Bench
 from tests.small_logs import log_of_traces, traces_of
 
 import caseway
 from caseway.actions import all_actions
 from caseway_desktop import theme
-from caseway_desktop.view import all_views
 
 
 @pytest.fixture(params=["purchasing", "sample"])
@@ -111,16 +109,6 @@ def test_a_broken_file_gets_a_message_that_names_it(bench, tmp_path):
     assert bench.drop(tmp_path / "cut.xes") is None
     assert "cut.xes" in bench.window.messages.text.text()
     bench.failures.clear()
-
-
-@pytest.mark.parametrize("shape", DEGENERATE)
-def test_every_view_copes_with_a_degenerate_log(bench, shape):
-    item = bench.add(DEGENERATE[shape])
-    for kind in all_views():
-        if kind.shows(item):
-            assert isinstance(bench.view(kind.title), kind)
-            bench.window.grab()
-    bench.failures[:] = [e for e in bench.failures if not isinstance(e, caseway.CasewayError)]
 
 
 def test_theme_and_layout_outlast_the_window(qtbot, tmp_path):

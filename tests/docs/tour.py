@@ -9,8 +9,7 @@ import tempfile
 from pathlib import Path
 
 from PIL import Image
-from PySide6.QtCore import QBuffer, Qt
-from PySide6.QtSvg import QSvgGenerator
+from PySide6.QtCore import Qt
 from PySide6.QtWidgets import (
     QAbstractButton,
     QApplication,
@@ -23,6 +22,7 @@ from PySide6.QtWidgets import (
 from tests.desktop.bench import Bench
 from tests.desktop.clipping import SCREEN
 from tests.desktop.maps import click_activity
+from tests.desktop.painted import painted_in
 from tests.docs.pages import ROOT
 
 import caseway
@@ -125,7 +125,7 @@ class Visitor:
 
     def _shoot(self, name, widget=None, height=None):
         self._look()
-        self.seen += _painted_in(self.window.views)
+        self.seen += painted_in(self.window.views)
         path = self.pictures / f"{name}.png"
         (widget or self.window.views).grab().save(str(path))
         picture = Image.open(path).convert("RGB")
@@ -135,14 +135,6 @@ class Visitor:
 
 def _numbers_in(text):
     return re.findall(r"\d+(?:[,.]\d+)*%?", text)
-
-
-def _painted_in(widget):
-    drawing, svg = QBuffer(), QSvgGenerator()
-    svg.setOutputDevice(drawing)
-    svg.setSize(widget.size())
-    widget.render(svg)
-    return re.findall(r">([^<]+)</text>", bytes(drawing.data()).decode())
 
 
 def _texts_of(widget):
