@@ -225,7 +225,8 @@ class Table(QWidget):
         measured = range(0, count, max(count // _ROWS_MEASURED, 1))
         for index, name in enumerate(self.model.table.column_names):
             longest = max((self.model.text(n, index) for n in measured), key=len, default="")
-            width = max(advance(longest) * 1.05 + 24, advance(name) * 1.15 + 28)
+            heading = max(map(advance, name.split("\n")))
+            width = max(advance(longest) * 1.05 + 24, heading * 1.15 + 28)
             self.grid.setColumnWidth(index, int(min(width, _WIDEST_COLUMN)))
             if index == self._wide_column:
                 header = self.grid.horizontalHeader()
