@@ -1,40 +1,88 @@
-from PySide6.QtCore import QPointF
+import numpy as np
+import pytest
+from PySide6.QtCore import QPointF, QRectF, QSizeF
+from PySide6.QtWidgets import QLabel
 from tests.generation.queues import bottleneck
+from tests.small_logs import log_of_traces
 
 import caseway
+from caseway.model.comparison import TradeOff
+from caseway.model.leaderboard import Entry, Leaderboard
+from caseway.model.usefulness import Usefulness
+from caseway.model.what_if import Estimate, Figure, WhatIf
+from caseway.workspace.recipe import Outcome, Recipe
+from caseway_desktop.views.synthetic.trade_off import free_box
+from caseway_desktop.views.synthetic.usefulness import verdict
+from caseway_desktop.widgets.picture import Picture
 
 
-def test_a_what_if_runs_from_its_form(bench):
-    bench.add(bottleneck(400, workers=2, seed=0)[0])
-    result = bench.run("what_if", role_of="Check", extra_people=1)
-    assert result.artifact.changes == ("The role that does Check has 3 people, not 2",)
-    figures = bench.view("What-if").figures
-    assert "Mean case duration" in figures.describe(
-        figures.rect().topLeft().toPointF() + QPointF(9, 40)
+def texts(view):
+    return " ".join(each.text() for each in view.findChildren(QLabel))
+
+
+def figure(name, unit, current, changed, margin):
+    estimates = (Estimate(mean, margin) for mean in (current, changed, changed - current))
+    return Figure(name, unit, *estimates)
+
+
+def test_a_what_if_without_effect_says_why_and_leaves_out_idle_roles(bench):
+    figures = (
+        figure("Mean case duration", "hours", 100, 101, 5),
+        figure("Waiting for others", "hours", 90, 91, 5),
+        figure("Utilisation of role 1 (Pay)", "share", 0.5, 0.5005, 0.0001),
+        figure("Utilisation of role 2 (End)", "share", 0, 0, 0),
     )
+    bench.add(WhatIf(("More people",), figures, 100, 20))
+    view = bench.view("What-if")
+    assert "90% of a case's time is waiting that no resource explains" in texts(view)
+    assert "hardly ever busy: 1 role" in texts(view)
+    times, roles = view.findChildren(Picture)
+    assert "As it is: 4.2 days" in times.describe(QPointF(9, 40))
+    assert "Difference: hardly any change" in roles.describe(QPointF(9, 40))
 
 
-def test_the_usefulness_panel_gives_a_verdict(bench):
-    bench.add(caseway.predict_durations(bottleneck(200, workers=3, seed=0)[0], runs=2))
-    assert "ynthetic cases" in bench.view("Usefulness").verdict.text()
+@pytest.mark.parametrize(
+    ("metric", "scores", "said"),
+    [
+        ("relative_mae", {"real": (0.4, 0.4), "synthetic": (0.5, 0.5)}, "error is 25% higher"),
+        ("f_score", {"unbalanced": (0.5, 0.7), "synthetic": (0.6, 0.7)}, "no clear difference"),
+        ("f_score", {"unbalanced": (0.7,), "synthetic": (0.6,)}, "harm here; “No balancing”"),
+    ],
+)
+def test_the_usefulness_verdict_minds_the_scatter(bench, metric, scores, said):
+    result = Usefulness("?", metric, scores, "Trained")
+    assert said in verdict(result)
+    bench.add(result)
+    assert bench.clipped(within=bench.view("Usefulness")) == []
 
 
-def test_the_leaderboard_fills_one_item_and_generates_with_its_winner(bench):
-    log = bench.add(bottleneck(60, workers=3, seed=0)[0])
-    captions = []
-    bench.workspace.items_changed.connect(
-        lambda: captions.append(list(bench.workspace.items.values())[-1].artifact.caption())
-    )
-    bench.session.run(caseway.leaderboard, [log], {"method": ["agents", "adaptive"], "runs": 1})
-    bench.settle()
-    assert captions[:2] == ["0 of 2 generators", "1 of 2 generators"]
-    assert len(bench.workspace.items) == 2
-    view, winner = bench.view("Leaderboard"), bench.workspace.current.artifact.recommended()
-    for page in range(view.page.count()):
-        view.page.setCurrentIndex(page)
-        assert view.table.model.text(1, 0) == "adaptive"
-    bench.click(view.use)
-    assert bench.workspace.current.recipe.parameters["method"] == winner
+def test_the_leaderboard_gives_a_failure_its_whole_reason(bench):
+    reason = "It needs resources, and this log names none, so it has nobody to give the work to."
+    entries = (Entry("agents", failure=reason), Entry("lstm", {"cfld": 0.2}), Entry("gan"))
+    bench.add(Leaderboard(entries, (), "paths", 1, 10))
+    view = bench.view("Leaderboard")
+    assert view.heading.text() == "Best so far: lstm (2 of 3 tested)"
+    assert reason in texts(view)
+    names = [view.table.model.text(row, 0) for row in range(3)]
+    assert names == ["lstm", "agents (failed)", "gan (not run yet)"]
+    assert bench.clipped(within=view) == []
+
+
+def test_the_best_k_leads_to_its_generator(bench):
+    log = bench.add(log_of_traces("ab"))
+    found = TradeOff(((1, 0.5, 0.0), (2, 0.1, 0.1), (3, 0.1, 0.4)))
+    bench.workspace.add("k", Outcome(found, Recipe.of(caseway.choose_k, [log.id], {})))
+    bench.click(bench.view("Choice of k").use)
+    values = bench.window.action_panel.form.values()
+    assert (values["method"], values["k"]) == ("transition-system", 2)
+
+
+def test_the_names_of_six_equal_points_stay_apart():
+    taken = []
+    for _ in range(6):
+        box = free_box(QPointF(200, 200), QSizeF(40, 16), taken, QRectF(0, 0, 400, 400))
+        assert not any(map(box.intersects, taken))
+        taken.append(box)
 
 
 def test_a_learning_network_draws_its_curve_and_is_kept(bench, qtbot):
@@ -43,5 +91,6 @@ def test_a_learning_network_draws_its_curve_and_is_kept(bench, qtbot):
     curve = bench.window.job_list.rows[0].curve
     qtbot.waitUntil(curve.isVisible, timeout=60_000)
     assert curve.losses[-1] < curve.losses[0]
-    bench.settle()
+    durations, _ = bench.view("Generator").findChildren(Picture)
+    assert [np.sum(series.values) for series in durations.series] == pytest.approx([1, 1])
     assert bench.run("sample_generator", cases=7).artifact.n_cases == 7

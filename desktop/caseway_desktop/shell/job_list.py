@@ -18,7 +18,9 @@ from caseway_desktop.widgets.controls import (
     row,
     scrolling,
 )
+from caseway_desktop.widgets.picture import draw_text
 
+_CURVE_NAME = "Error so far"
 _KEPT_ROWS = 30
 _ROW_HEIGHT = 26
 _HISTORY_ROWS = 5
@@ -30,8 +32,8 @@ class LossCurve(QWidget):
     def __init__(self) -> None:
         super().__init__()
         self.losses: Sequence[float] = ()
-        self.setFixedWidth(120)
-        self.setToolTip("The loss on held-back cases. Learning stops when it no longer falls.")
+        self.setFixedWidth(200)
+        self.setToolTip("Its error (loss) on held-back cases. It stops when that no longer falls.")
 
     def show_losses(self, losses: Sequence[float]) -> None:
         self.losses = losses
@@ -39,7 +41,8 @@ class LossCurve(QWidget):
         self.update()
 
     def paintEvent(self, event: QPaintEvent) -> None:
-        box, low = QRectF(self.rect()).adjusted(1, 4, -1, -4), min(self.losses)
+        named = self.fontMetrics().horizontalAdvance(_CURVE_NAME) + 8
+        box, low = QRectF(self.rect()).adjusted(named, 4, -2, -4), min(self.losses)
         across, down = (
             box.width() / (len(self.losses) - 1),
             box.height() / (max(self.losses) - low or 1),
@@ -50,6 +53,7 @@ class LossCurve(QWidget):
         ]
         with QPainter(self) as painter:
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+            draw_text(painter, QRectF(self.rect()), _CURVE_NAME, "muted")
             painter.setPen(QPen(theme.colour("accent"), 1.5))
             painter.drawPolyline(QPolygonF(points))
 
@@ -100,6 +104,7 @@ class JobList(QFrame):
         self._area = scrolling(panel(self._list))
         self._history = button("History", self._refresh, "link", "Show the finished jobs")
         self._history.setCheckable(True)
+        self._history.setFixedHeight(_ROW_HEIGHT)
         heading = label("Jobs", "section")
         heading.setFixedHeight(_ROW_HEIGHT)
         layout = row(

@@ -10,7 +10,7 @@ import pyarrow as pa
 
 from caseway.model.artifact import TabularArtifact
 from caseway.model.event_log import EventLog
-from caseway.wording import counted, number
+from caseway.wording import percent
 
 
 class Measure(NamedTuple):
@@ -209,4 +209,4 @@ class Comparison(TabularArtifact):
         )
 
     def caption(self) -> str:
-        return f"CFLD {number(self.mean('cfld') or 0)} · {counted(len(self.runs), 'run')}"
+        return f"Paths differ by {percent(self.mean('cfld') or 0)}"

@@ -40,5 +40,7 @@ class Usefulness(TabularArtifact):
         }
 
     def caption(self) -> str:
-        reference = next(iter(self.scores))
-        return f"Synthetic {self.mean('synthetic'):.2f} · {reference} {self.mean(reference):.2f}"
+        ours, theirs = self.mean("synthetic"), self.mean(next(iter(self.scores)))
+        if self.metric == "relative_mae":
+            return f"Error {theirs:.0%} → {ours:.0%}"
+        return f"F-score {theirs:.2f} → {ours:.2f}"

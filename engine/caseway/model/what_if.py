@@ -64,5 +64,5 @@ class WhatIf(TabularArtifact):
     def caption(self) -> str:
         cycle = self.figures[0]
         if not cycle.is_clear or not cycle.current.mean:
-            return "No clear effect on case duration"
+            return "No clear effect on duration"
         return f"Case duration {cycle.difference.mean / cycle.current.mean:+.1%}".replace("-", "−")

@@ -2,6 +2,7 @@
 
 from caseway_desktop.views.synthetic.generator import GeneratorView
 from caseway_desktop.views.synthetic.leaderboard import LeaderboardView
+from caseway_desktop.views.synthetic.rare_cases import BalanceView, RareCasesView
 from caseway_desktop.views.synthetic.scores import ScoresView
 from caseway_desktop.views.synthetic.trade_off import TradeOffView
 from caseway_desktop.views.synthetic.transitions import TransitionsView
@@ -9,8 +10,10 @@ from caseway_desktop.views.synthetic.usefulness import UsefulnessView
 from caseway_desktop.views.synthetic.what_if import WhatIfView
 
 __all__ = [
+    "BalanceView",
     "GeneratorView",
     "LeaderboardView",
+    "RareCasesView",
     "ScoresView",
     "TradeOffView",
     "TransitionsView",

@@ -1,9 +1,27 @@
-"""A kept generator."""
+"""A kept generator, with a taste of what it makes."""
+
+from functools import partial
 
 from caseway.actions import all_actions
+from caseway.evaluation.overlays import Overlay, overlays
+from caseway.evaluation.sampling import sample_cases
+from caseway.model.event_log import EventLog
+from caseway.model.fitted_generator import FittedGenerator
+from caseway.model.glossary import GENERATORS
 from caseway.wording import counted
 from caseway_desktop.view import View, ViewContext
-from caseway_desktop.widgets.controls import STRETCH, button, column, label, row
+from caseway_desktop.views.synthetic.overlay_charts import chart_of
+from caseway_desktop.widgets.controls import button, clear, column, empty_state, label
+from caseway_desktop.widgets.follow_ups import ask_for, follow_ups
+
+_TRIAL_CASES = 500
+_REAL_CASES = 5000
+
+
+def _beside(real: EventLog, made: EventLog) -> list[Overlay]:
+    real = sample_cases(real, _REAL_CASES, 0)
+    keys = ("ctd", "ngram2") if real.case_duration.any() else ("ngram2",)
+    return [overlays(key, real, made)[0] for key in keys]
 
 
 class GeneratorView(View):
@@ -13,15 +31,38 @@ class GeneratorView(View):
 
     def __init__(self, context: ViewContext) -> None:
         super().__init__(context)
-        fitted, sampling = self.artifact, all_actions()["sample_generator"]
+        fitted: FittedGenerator = self.artifact
         text = (
             f"It has learned from {counted(fitted.n_cases, 'case')} and makes new logs without "
             "learning again. It holds much of the real log, so share its logs and not itself."
         )
-        go = button(
-            "Generate a log…", lambda: self.session.action_requested.emit(sampling), "primary"
-        )
-        heading = label(f"Generator: {fitted.method}", "heading")
+        heading = f"Generator {fitted.method}: {GENERATORS.get(fitted.method, 'a generator')}"
+        self.charts = column(spacing=14)
+        self.go = button("Generate a log…", partial(ask_for, self, "sample_generator"), "primary")
         self.setLayout(
-            column(heading, label(text, "muted", wrap=True), row(go, STRETCH), STRETCH, margin=14)
+            column(
+                label(heading, "heading"),
+                label(text, "muted", wrap=True),
+                (self.charts, 1),
+                follow_ups(self.go),
+                margin=14,
+            )
         )
+        if not self.log_item:
+            self.charts.addWidget(empty_state("The log that it learned from is not here."))
+            return
+        self.charts.addWidget(empty_state(f"Making {_TRIAL_CASES} cases as a trial…"))
+        sample = partial(all_actions()["sample_generator"], cases=_TRIAL_CASES, device="cpu")
+        self.compute(sample, fitted, then=self._compare, isolated=True, key="trial")
+
+    def _compare(self, made: EventLog) -> None:
+        assert self.log_item
+        self.compute(_beside, self.log_item.artifact, made, then=self._show, key="trial")
+
+    def _show(self, found: list[Overlay]) -> None:
+        clear(self.charts)
+        self.charts.addWidget(label(f"A trial of {_TRIAL_CASES} cases", "section"))
+        for overlay in found:
+            chart = chart_of(overlay)
+            chart.unsetCursor()
+            self.charts.addWidget(chart, 1)

@@ -1,55 +1,23 @@
 """The generators side by side, and the one to use."""
 
-from collections.abc import Callable
 from functools import partial
 
 import numpy as np
-import pyarrow as pa
 
-from caseway import wording
 from caseway.actions import all_actions
-from caseway.model.comparison import ENTROPIES, MEASURES, NOVELTY
-from caseway.model.leaderboard import PURPOSES, Leaderboard
+from caseway.model.glossary import GENERATORS
+from caseway.model.leaderboard import PURPOSES, Entry, Leaderboard
+from caseway.wording import counted
 from caseway_desktop.view import View, ViewContext
-from caseway_desktop.views.synthetic.score_list import VARIETY_MEANING, figure_text
+from caseway_desktop.views.synthetic import standings
+from caseway_desktop.views.synthetic.rare_cases import RareCasesView
 from caseway_desktop.widgets.bar_chart import BarChart
 from caseway_desktop.widgets.controls import STRETCH, button, choice, column, label, row
+from caseway_desktop.widgets.follow_ups import export_button, follow_ups, form_button
 from caseway_desktop.widgets.plot import Series
 from caseway_desktop.widgets.table import Table
 
-Column = tuple[str, str, Callable[[float], str]]
-"""Its heading, its tooltip, and how its values are worded."""
-
-_COLUMNS: dict[str, Column] = {
-    **{
-        key: (m.abbreviation, f"{m.name}. {m.meaning} Lower is better.", partial(figure_text, key))
-        for key, m in MEASURES.items()
-    },
-    **{key: (name, VARIETY_MEANING, "{:.2f}".format) for key, name in ENTROPIES.items()},
-    "new_variants": ("New paths", f"Cases that {NOVELTY['new_variants']}.", wording.percent),
-    "copied_cases": (
-        "Copies",
-        f"Cases that {NOVELTY['copied_cases']}. Lower is better.",
-        wording.percent,
-    ),
-    "prediction_error": (
-        "Prediction error",
-        "Of a duration predictor trained on its cases and tested on real ones. Lower is better.",
-        wording.percent,
-    ),
-    "seconds": (
-        "Time",
-        "To learn, and to generate all its logs. Lower is better.",
-        wording.duration,
-    ),
-}
-_PAGES = {
-    "Paths and times": ("cfld", "ngram2", "ngram3", "aed", "red", "ced", "ctd", "car"),
-    "Resources and attributes": ("cwd", "rbced", "hwd", "dad"),
-    "Variety and copying": (*NOVELTY, *ENTROPIES),
-    "Prediction and speed": ("prediction_error", "seconds"),
-}
-_AGAINST_BEST = "Against the best"
+_CHART = "How far behind the best figures, on average. 1× would be best on every one."
 
 
 class LeaderboardView(View):
@@ -59,69 +27,78 @@ class LeaderboardView(View):
 
     def __init__(self, context: ViewContext) -> None:
         super().__init__(context)
-        self.board: Leaderboard = self.artifact
+        board = self.board = self.artifact
+        self._listed: list[Entry] = []
         self.heading = label(role="heading")
-        self.use = button("Generate with it", self._generate, "small")
-        self.chart = BarChart(
-            "Times the best figures, on average. Lower is better.", "{:.2f}×".format
-        )
-        self.chart.setFixedHeight(34 + 21 * max(len(self.board.entries), 5))
+        self.use = button("Generate a log", self._generate, "primary")
+        show_rare = partial(self.session.view_requested.emit, RareCasesView.title)
+        self.rare = button("Look at rare cases", show_rare)
+        self.chart = BarChart(_CHART, "{:.2f}×".format)
+        self.chart.picked.connect(lambda index: self._choose(self._ranked[index]))
         self.table = Table(self.session, self.item.name, toolbar=False)
-        purposes, pages = list(PURPOSES), [*_PAGES, _AGAINST_BEST]
-        purpose = self.settings.get("purpose", purposes.index(self.board.purpose))
+        self.table.picked.connect(lambda rows: self._choose(self._listed[rows[0]].name))
+        purposes = list(PURPOSES)
+        purpose = self.settings.get("purpose", purposes.index(board.purpose))
         self.purpose = choice([each.capitalize() for each in purposes], self._recommend, purpose)
-        self.page = choice(pages, self._show_page, self.settings.get("page", 0))
-        self.page.setMinimumContentsLength(22)
-        basis = (
-            f"Means of {wording.counted(self.board.runs, 'log')} each, against the last "
-            f"{wording.counted(self.board.test_cases, 'real case')}. Replay copies training cases."
-        )
+        self.page = choice(list(standings.PAGES), self._show_page, self.settings.get("page", 0))
+        self.page.setMinimumContentsLength(18)
+        self.reading = label(role="muted", wrap=True)
+        failures = (f"{e.name} failed. {e.failure}" for e in board.entries if e.failure)
+        what_if = form_button(self, "Simulate a what-if…", "what_if")
         self.setLayout(
             column(
-                row(self.heading, self.use, STRETCH, label("Purpose"), self.purpose),
+                row(self.heading, STRETCH, label("Purpose"), self.purpose),
                 self.chart,
-                row(self.page, (label(basis, "muted", wrap=True), 1)),
+                *(label(text, "warning", wrap=True) for text in failures),
+                row(self.page, (self.reading, 1)),
                 (self.table, 1),
+                follow_ups(self.use, self.rare, what_if, export_button(self, "Export figures…")),
                 margin=12,
+                spacing=6,
             )
         )
         self._recommend(purpose)
-        self._show_page(self.page.currentIndex())
 
     def _recommend(self, index: int) -> None:
         self.settings["purpose"] = index
         standing = self.board.standing(list(PURPOSES.values())[index])
         self._ranked = sorted(standing, key=standing.__getitem__)
-        so_far = " so far" * any(not e.figures and not e.failure for e in self.board.entries)
-        self.heading.setText(
-            f"Best{so_far}: {self._ranked[0]}" if standing else f"No result{so_far}"
+        self.heading.setText(_verdict(self.board, self._ranked))
+        self.chart.set_data(
+            [f"{name}: {GENERATORS.get(name, 'a generator')}" for name in self._ranked],
+            [Series("Against the best", np.array(sorted(standing.values())))],
         )
-        self.use.setEnabled(bool(standing and self.log_item))
-        self.chart.set_data(self._ranked, [Series("Ratio", np.array(sorted(standing.values())))])
+        line = self.fontMetrics().height() + 5
+        self.chart.setFixedHeight(line * (len(standing) + 1) + 8)
+        self.chart.setVisible(bool(standing))
+        self._show_page(self.page.currentIndex())
+        self._choose(next(iter(self._ranked), ""))
 
     def _show_page(self, index: int) -> None:
         self.settings["page"], board = index, self.board
-        if keys := _PAGES.get(self.page.itemText(index)):
-            rows = [*board.entries, *(r for r in board.references if r.figures.keys() & keys)]
-            shown = {_COLUMNS[key]: [entry.figures.get(key) for entry in rows] for key in keys}
-        else:
-            rows, tip = list(board.entries), "Its figures over the best ones. 1 is best."
-            shown = {
-                (name.capitalize(), tip, "{:.2f}×".format): [
-                    board.standing(keys).get(e.name) for e in rows
-                ]
-                for name, keys in PURPOSES.items()
-            }
-        cells = {"Generator": pa.array([entry.name for entry in rows])}
-        if any(entry.status for entry in rows):
-            cells["Status"] = pa.array([entry.status for entry in rows])
-        cells |= {name: pa.array(values, pa.float64()) for (name, _, _), values in shown.items()}
-        self.table.set_table(
-            pa.table(cells),
-            {name: text for name, _, text in shown},
-            {name: tip for name, tip, _ in shown},
+        page = standings.PAGES[self.page.itemText(index)]
+        self._listed = standings.rows_of(board, page, self._ranked)
+        self.table.set_table(*standings.table_of(board, page, self._listed))
+        self.reading.setText(
+            f"{page.reading} Means of {counted(board.runs, 'log')} each, tested on the last "
+            f"{counted(board.test_cases, 'real case')}. Replay only copies earlier cases."
         )
+
+    def _choose(self, name: str) -> None:
+        """A reference or a generator without figures leaves the choice as it is."""
+        if name in self._ranked:
+            self._chosen = name
+            self.use.setText(f"Generate a log with {name}")
+        self.use.setEnabled(bool(self._ranked and self.log_item))
 
     def _generate(self) -> None:
         assert self.log_item
-        self.session.run(all_actions()["generate"], [self.log_item], {"method": self._ranked[0]})
+        self.session.run(all_actions()["generate"], [self.log_item], {"method": self._chosen})
+
+
+def _verdict(board: Leaderboard, ranked: list[str]) -> str:
+    ended = sum(bool(entry.figures or entry.failure) for entry in board.entries)
+    if ended < len(board.entries):
+        best = f"Best so far: {ranked[0]}" if ranked else "No result so far"
+        return f"{best} ({ended} of {len(board.entries)} tested)"
+    return f"Best for this log: {ranked[0]}" if ranked else "No generator has these figures"

@@ -10,7 +10,10 @@ from caseway_desktop.widgets.picture import RIGHT
 
 KEY = Qt.ItemDataRole.UserRole
 VARIETY, CHOICE_OF_K = "variety", "k"
-VARIETY_MEANING = "Entropy in nats. Higher is more varied; close to the real log's is faithful."
+VARIETY_MEANING = (
+    "Entropy is 0 where all cases are alike, and grows by 0.7 each time that the variety doubles. "
+    "Close to the real log's is faithful."
+)
 
 
 def figure_text(key: str, value: float | None, spread: float | None = None) -> str:
@@ -42,7 +45,7 @@ class ScoreList(QTreeWidget):
             cells += [figure_text(key, replay.distances[key])] if replay else []
             tip = f"{measure.abbreviation}: {measure.meaning} Lower is better."
             self._add(measure.perspective, key, cells, tip)
-        self._add("Variety", VARIETY, ["Entropies"], VARIETY_MEANING)
+        self._add("Variety", VARIETY, ["How varied"], VARIETY_MEANING)
         if choice := comparison.trade_off:
             self._add(
                 "Variety", CHOICE_OF_K, ["Best history", f"k = {choice.best}"], TRADE_OFF_MEANING

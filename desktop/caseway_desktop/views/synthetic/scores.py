@@ -8,6 +8,7 @@ from caseway import wording
 from caseway.evaluation.overlays import Overlay, overlays
 from caseway.model.comparison import ENTROPIES, MEASURES, NOVELTY, TRADE_OFF_MEANING, Comparison
 from caseway_desktop.view import View, ViewContext
+from caseway_desktop.views.synthetic.overlay_charts import both, chart_of
 from caseway_desktop.views.synthetic.score_list import (
     CHOICE_OF_K,
     KEY,
@@ -16,19 +17,11 @@ from caseway_desktop.views.synthetic.score_list import (
     ScoreList,
     score_text,
 )
-from caseway_desktop.views.synthetic.trade_off import TradeOffChart
-from caseway_desktop.widgets import axes
+from caseway_desktop.views.synthetic.trade_off import TradeOffChart, verdict
 from caseway_desktop.widgets.bar_chart import BarChart
 from caseway_desktop.widgets.controls import choice, clear, column, empty_state, label, row
 from caseway_desktop.widgets.histogram import Histogram
-from caseway_desktop.widgets.plot import Series
 
-_AXES = {
-    "date": axes.DATE,
-    "duration": axes.DURATION,
-    "week": axes.HOUR_OF_WEEK,
-    "number": axes.NUMBER,
-}
 _MOST_STACKED = 2
 
 
@@ -72,7 +65,7 @@ class ScoresView(View):
             self._head("How varied the logs are", VARIETY_MEANING)
             self.charts.addWidget(self._entropy_chart())
         elif key == CHOICE_OF_K and comparison.trade_off:
-            self._head(comparison.trade_off.caption(), TRADE_OFF_MEANING)
+            self._head(verdict(comparison.trade_off), TRADE_OFF_MEANING)
             self.charts.addWidget(TradeOffChart(comparison.trade_off))
         else:
             measure = MEASURES[key]
@@ -98,8 +91,8 @@ class ScoresView(View):
             for key, name in ENTROPIES.items()
         }
         known = {name: pair for name, pair in pairs.items() if None not in pair}
-        chart = BarChart("Entropy")
-        chart.set_data(list(known), _both(*np.array(list(known.values())).T))
+        chart = BarChart("Entropy", "{:.2f}".format)
+        chart.set_data(list(known), both(*np.array(list(known.values())).T))
         return chart
 
     def _offer(self, found: list[Overlay]) -> None:
@@ -111,18 +104,12 @@ class ScoresView(View):
     def _draw(self, shown: list[Overlay]) -> None:
         clear(self.charts)
         for overlay in shown:
-            series, tally = _both(overlay.real, overlay.synthetic), overlay.tally
-            if overlay.scale == "names":
-                bars = BarChart(overlay.title, wording.percent)
-                bars.set_data(tally.labels, series)
-                bars.picked.connect(partial(self._select_row, overlay))
-                self.charts.addWidget(bars, 1)
-            else:
-                y_axis = axes.SHARE if overlay.in_shares else axes.NUMBER
-                chart = Histogram(overlay.title, _AXES[overlay.scale], y_axis)
-                chart.set_data(tally.edges, series, outlined=True)
+            chart = chart_of(overlay)
+            if isinstance(chart, Histogram):
                 chart.picked.connect(partial(self._select_range, overlay, chart))
-                self.charts.addWidget(chart, 1)
+            else:
+                chart.picked.connect(partial(self._select_row, overlay))
+            self.charts.addWidget(chart, 1)
 
     def _select_row(self, overlay: Overlay, index: int) -> None:
         self._select_real(overlay, index, index, overlay.tally.labels[index])
@@ -140,10 +127,6 @@ class ScoresView(View):
                 return whole.cases_named(scored.case_ids.filter(chosen))
 
             self.select_later(description, cases)
-
-
-def _both(real: np.ndarray, synthetic: np.ndarray) -> list[Series]:
-    return [Series("Real", real, 0), Series("Synthetic", synthetic, 1)]
 
 
 def _novelty(comparison: Comparison) -> str:

@@ -1,13 +1,15 @@
 """Likeness against variety, for each history length."""
 
-from PySide6.QtCore import QPointF, QRectF, Qt
+from PySide6.QtCore import QPointF, QRectF, QSizeF
 from PySide6.QtGui import QPainter, QPen, QPolygonF
 
 from caseway.model.comparison import TRADE_OFF_MEANING, TradeOff
+from caseway.wording import counted
 from caseway_desktop import theme
 from caseway_desktop.view import View, ViewContext
 from caseway_desktop.widgets import axes
 from caseway_desktop.widgets.controls import column, label
+from caseway_desktop.widgets.follow_ups import export_button, follow_ups, form_button
 from caseway_desktop.widgets.picture import CENTRE, Picture, draw_text
 from caseway_desktop.widgets.plot import draw_axes, draw_heading
 
@@ -20,9 +22,9 @@ class TradeOffChart(Picture):
 
     def paint(self, painter: QPainter, area: QRectF) -> None:
         line = painter.fontMetrics().height()
-        area = draw_heading(painter, area, "Sameness of the paths (1 − normalised entropy)", ())
+        area = draw_heading(painter, area, "Sameness of the paths, from 0 (all differ) to 1", ())
         foot = QRectF(area.left(), area.bottom() - line, area.width(), line)
-        draw_text(painter, foot, "Distance from the real paths (CFLD)", "muted", CENTRE)
+        draw_text(painter, foot, "Distance from the real paths, from 0 to 1", "muted", CENTRE)
         ks, xs, ys = zip(*self._trade_off.points, strict=True)
         inner = area.adjusted(0, 0, 0, -line - 4)
         frame = draw_axes(painter, inner, axes.NUMBER, _padded(xs), axes.NUMBER, _padded(ys))
@@ -30,22 +32,19 @@ class TradeOffChart(Picture):
         painter.setPen(QPen(theme.colour("border"), 2))
         painter.drawPolyline(QPolygonF(self._places))
         best = self._trade_off.best
-        taken: list[QRectF] = []
+        taken = [QRectF(-7, -7, 14, 14).translated(place) for place in self._places]
         for k, place in sorted(zip(ks, self._places, strict=True), key=lambda p: p[0] == best):
-            painter.setPen(Qt.PenStyle.NoPen)
+            painter.setPen(QPen(theme.colour("surface"), 1))
             painter.setBrush(theme.colour("selection" if k == best else 0))
-            painter.drawEllipse(place, 5.5, 5.5)
+            painter.drawEllipse(place, 6, 6)
             text = f"k = {k}, best" if k == best else f"k = {k}"
-            width = painter.fontMetrics().horizontalAdvance(text)
-            box = QRectF(place.x() + 9, place.y() - line, width, line)
-            while any(map(box.intersects, taken)):
-                box.translate(0, line)
-            taken.append(box)
-            draw_text(painter, box, text)
+            size = QSizeF(painter.fontMetrics().horizontalAdvance(text) + 2, line)
+            taken.append(free_box(place, size, taken, area))
+            draw_text(painter, taken[-1], text, "selection" if k == best else "text")
 
     def describe(self, point: QPointF) -> str:
         return "\n".join(
-            f"k = {k}: CFLD {distance:.3f}, sameness {sameness:.3f}"
+            f"k = {k}: distance {distance:.3f}, sameness {sameness:.3f}"
             for (k, distance, sameness), place in zip(
                 self._trade_off.points, self._places, strict=False
             )
@@ -53,9 +52,24 @@ class TradeOffChart(Picture):
         )
 
 
+def free_box(place: QPointF, size: QSizeF, taken: list[QRectF], area: QRectF) -> QRectF:
+    """Beside a point, or else as little above it as covers nothing."""
+    boxes = [
+        QRectF(place + QPointF(left, top * size.height()), size)
+        for top in (-1.4, -2.4, -3.4, -4.4, -5.4, -6.4)
+        for left in (4, -4 - size.width())
+    ]
+    free = (box for box in boxes if area.contains(box) and not any(map(box.intersects, taken)))
+    return next(free, boxes[0])
+
+
 def _padded(values: tuple[float, ...]) -> tuple[float, float]:
-    room = max(max(values) - min(values), 0.02) * 0.25
-    return max(min(values) - room, -room / 4), max(values) + room
+    room = max(max(values) - min(values), 0.004) * 0.25
+    return max(min(values) - room, 0), max(values) + room
+
+
+def verdict(trade_off: TradeOff) -> str:
+    return f"Looking back {counted(trade_off.best, 'step')} (k = {trade_off.best}) is best"
 
 
 class TradeOffView(View):
@@ -65,8 +79,21 @@ class TradeOffView(View):
 
     def __init__(self, context: ViewContext) -> None:
         super().__init__(context)
-        heading = label(self.artifact.caption(), "heading")
-        chart = TradeOffChart(self.artifact)
+        found: TradeOff = self.artifact
+        self.use = form_button(
+            self,
+            f"Generate a log with k = {found.best}…",
+            "generate",
+            method="transition-system",
+            k=found.best,
+        )
+        said = "The transition-system generator picks each step from the k steps before it."
         self.setLayout(
-            column(heading, label(TRADE_OFF_MEANING, "muted", wrap=True), (chart, 1), margin=14)
+            column(
+                label(verdict(found), "heading"),
+                label(f"{said} {TRADE_OFF_MEANING}", "muted", wrap=True),
+                (TradeOffChart(found), 1),
+                follow_ups(self.use, export_button(self, "Export figures…")),
+                margin=14,
+            )
         )

@@ -1,0 +1,174 @@
+"""Which activities few cases have, and what rebalancing has made of that."""
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+from PySide6.QtCore import QSignalBlocker
+
+from caseway.exploration.statistics.groups import Groups
+from caseway.model.event_log import EventLog
+from caseway.wording import counted, duration, percent
+from caseway.workspace.workspace import Item
+from caseway_desktop.view import View, ViewContext
+from caseway_desktop.widgets.bar_chart import BarChart
+from caseway_desktop.widgets.controls import Tile, button, column, empty_state, label, row
+from caseway_desktop.widgets.follow_ups import ask_for, export_button, follow_ups
+from caseway_desktop.widgets.plot import Series
+from caseway_desktop.widgets.table import Table
+
+_LOG_FILES = {"CSV": [".csv"], "XES": [".xes", ".xes.gz"], "Parquet": [".parquet"]}
+_FEW_CASES = 10
+_SHARE, _DURATION = "Share of cases", "Median duration of those cases"
+
+
+def _by_activity(log: EventLog) -> Groups:
+    return Groups(log, log.activity, log.case, len(log.activities))
+
+
+def _shares(log: EventLog) -> dict[str, float]:
+    shares = _by_activity(log).cases()["share_of_cases"]
+    return dict(zip(log.activities, shares.tolist(), strict=True))
+
+
+def _rarest_first(log: EventLog) -> pa.Table:
+    groups = _by_activity(log)
+    cases, shares = groups.cases().values()
+    facts = {"Activity": pa.array(log.activities, pa.string()), "Cases": cases, _SHARE: shares}
+    for seconds in groups.case_durations().values():
+        facts[_DURATION] = pa.array(seconds, from_pandas=True)
+    return pa.table(facts).filter(cases < log.n_cases).sort_by("Cases")
+
+
+def _select_activity(view: View, name: str) -> None:
+    assert view.log_item
+    log: EventLog = view.log_item.artifact
+    code = log.activities.index(name) if name in log.activities else -1
+    view.select_later(f"Have {name}", lambda: log.cases_with(log.activity == code))
+
+
+class RareCasesView(View):
+    """Of the log that generators were tested on. A log's own row of tabs is full."""
+
+    title = "Rare cases"
+    accepts = ("Leaderboard", "Usefulness")
+    order = 20
+
+    def __init__(self, context: ViewContext) -> None:
+        super().__init__(context)
+        if not self.log_item:
+            self.setLayout(column(empty_state("The log that this was made from is not here.")))
+            return
+        self._names: list[str] = []
+        self._chosen = ""
+        self.table = Table(self.session, f"{self.log_item.name} rare activities", toolbar=False)
+        self.table.picked.connect(self._pick)
+        self.chosen = label(wrap=True)
+        self.rebalance = button("Make it more common…", lambda: self._ask("rebalance"), "primary")
+        self.test = button("Test whether that helps…", lambda: self._ask("predict_rare_activity"))
+        reading = (
+            "A predictor learns little of what it seldom sees, and synthetic cases can fill the "
+            "gap. Click an activity to select its cases."
+        )
+        self.setLayout(
+            column(
+                label("Activities that only some cases have", "heading"),
+                label(reading, "muted", wrap=True),
+                (self.table, 1),
+                self.chosen,
+                follow_ups(self.rebalance, self.test),
+                margin=12,
+            )
+        )
+        self.compute(_rarest_first, self.log_item.artifact, then=self._list)
+
+    def _list(self, table: pa.Table) -> None:
+        if not table.num_rows:
+            self.refused.emit("No activity is rare here: none is missing from any case.")
+            return
+        self._names, self._cases = table["Activity"].to_pylist(), table["Cases"].to_numpy()
+        self.table.set_table(table, {"Cases": "{:,}".format, _SHARE: percent, _DURATION: duration})
+        rarest_usable = int(np.argmax(self._cases >= _FEW_CASES))
+        # Merely opening the view must not replace the user's selection.
+        with QSignalBlocker(self.table):
+            self.table.grid.selectRow(rarest_usable)
+        self._choose(rarest_usable)
+
+    def _pick(self, rows: np.ndarray) -> None:
+        self._choose(rows[0])
+        _select_activity(self, self._chosen)
+
+    def _choose(self, place: int) -> None:
+        self._chosen, cases = self._names[place], int(self._cases[place])
+        caution = ", so synthetic ones will have little variety" * (cases < _FEW_CASES)
+        self.chosen.setText(f"“{self._chosen}” is in {counted(cases, 'case')}{caution}.")
+
+    def _ask(self, action: str) -> None:
+        ask_for(self, action, activity_name=self._chosen)
+
+
+class BalanceView(View):
+    title = "Balance"
+    accepts = ("EventLog",)
+    order = 5
+
+    @classmethod
+    def shows(cls, item: Item) -> bool:
+        return item.recipe.action == "rebalance"
+
+    def __init__(self, context: ViewContext) -> None:
+        super().__init__(context)
+        self._activity = self.item.recipe.parameters["activity_name"]
+        self._source: EventLog = self.session.workspace.items[self.item.recipe.inputs[0]].artifact
+        self.heading = label(role="heading", wrap=True)
+        self.tiles = {
+            "real": Tile("Real cases kept", on_click=lambda: self._select_origin(real=True)),
+            "left": Tile("Real cases left out"),
+            "made": Tile("Synthetic cases added", on_click=lambda: self._select_origin(real=False)),
+        }
+        self.chart = BarChart("Share of cases with each activity, the most changed first", percent)
+        self.chart.picked.connect(lambda index: _select_activity(self, self.chart.labels[index]))
+        self.setLayout(
+            column(
+                self.heading,
+                row(*self.tiles.values()),
+                (self.chart, 1),
+                follow_ups(
+                    export_button(self, "Export this log…", _LOG_FILES, "primary"),
+                    button("Test whether balancing helps…", self._ask_for_test),
+                ),
+                margin=12,
+                spacing=10,
+            )
+        )
+        log, source = self.artifact, self._source
+        self.compute(lambda: (_shares(source), _shares(log), _is_real(log)), then=self._show)
+
+    def _show(self, found: tuple[dict[str, float], dict[str, float], np.ndarray]) -> None:
+        before, after, is_real = found
+        name, kept = self._activity, int(is_real.sum())
+        self.heading.setText(
+            f"“{name}” was in {percent(before.get(name, 0))} of the cases, "
+            f"and is now in {percent(after.get(name, 0))}"
+        )
+        counts = (kept, self._source.n_cases - kept, len(is_real) - kept)
+        for tile, count in zip(self.tiles.values(), counts, strict=True):
+            tile.set_figure(f"{count:,}")
+        names = sorted(before, key=lambda n: (n != name, -abs(after.get(n, 0) - before[n])))
+        old, new = (np.array([shares.get(n, 0) for n in names]) for shares in (before, after))
+        self.chart.set_data(names, [Series("Before", old, 0), Series("After", new, 1)])
+
+    def _select_origin(self, *, real: bool) -> None:
+        description = "Real cases" if real else "Synthetic cases"
+        self.select_later(description, lambda: _is_real(self.artifact) == real)
+
+    def _ask_for_test(self) -> None:
+        """The test balances for itself, and must not be scored on synthetic cases."""
+        session, source = self.session, self.item.recipe.inputs[0]
+        session.workspace.set_current(source)
+        ask_for(self, "predict_rare_activity", activity_name=self._activity)
+
+
+def _is_real(log: EventLog) -> np.ndarray:
+    """Rebalancing says so in a case attribute, which it adds after all others."""
+    origin = log.case_attributes[list(log.case_attributes)[-1]]
+    return pc.equal(origin.cast(pa.string()), "real").to_numpy(zero_copy_only=False)
