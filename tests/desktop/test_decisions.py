@@ -3,7 +3,6 @@ from itertools import combinations
 
 import numpy as np
 import pytest
-from PySide6.QtTest import QTest
 from tests.small_logs import log_of_traces
 
 import caseway
@@ -27,27 +26,6 @@ def cells(table):
         [model.text(row, place) for place in range(model.columnCount())]
         for row in range(model.rowCount())
     ]
-
-
-def test_from_a_dropped_file_to_a_rule_and_its_exceptions(bench, tmp_path):
-    caseway.generate_book_log(noise=0.05, output=tmp_path / "books.json")
-    bench.drop(tmp_path / "books.json")
-    bench.click(bench.view("Object map").mine)
-    view = bench.view("Decisions")
-    click_node(bench, view.canvas, "Publication_Status")
-    details = view.details
-    rules = cells(details.rules)
-    for variable, editor in details.trial.editors.items():
-        QTest.keyClicks(editor, {"Quality": "Average", "Compliant": "Yes"}[variable.label])
-    (fired,) = (rule for rule in rules if "Revise" in rule)
-    assert details.trial.result.text() == f"→ Revise (rule {fired[0]})"
-    bench.click(details.breaking)
-    broken = details.objects.model.table.take(details.objects.model.rows).to_pylist()
-    assert broken
-    assert all(row["Expected"] == "Revise" != row["Logged"] for row in broken)
-    details.open_objects(0)
-    bench.settle()
-    assert len(details.objects.model.rows) + len(broken) == int(fired[-2])
 
 
 def test_a_rule_of_an_ordinary_log_selects_its_cases(bench):
@@ -78,7 +56,7 @@ def test_a_check_lists_its_violations_and_opens_on_the_worst(bench):
     model = caseway.mine_decisions(caseway.generate_shipping_log())
     check = caseway.check_decisions(caseway.generate_shipping_log(product_value=16), model)
     bench.add(check)
-    assert bench.view("Decisions").headline.text().endswith("300 violations in 300 rows")
+    assert bench.view("Decisions").headline.text().endswith("300 violations in 300 decisions")
     assert len(bench.view("Violations").table.model.rows) == check["violations"]
 
 

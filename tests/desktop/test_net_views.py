@@ -105,6 +105,18 @@ def test_every_view_of_every_result_draws_and_exports(bench, embedding, tmp_path
     assert drawn >= {"Nets", "Confusion matrices", "Matches", "Sweep"}
 
 
+def test_a_cell_of_the_sweep_leads_to_its_clusters(bench, embedding):
+    source = bench.add(embedding.collection)
+    values = {"method": "structural", "dimension": [8, 16], "min_cluster_size": [3, 4]}
+    sweep = caseway.sweep_clusters(embedding.collection, **values)
+    bench.workspace.add(
+        "Sweep", Outcome(sweep, Recipe.of(caseway.sweep_clusters, [source.id], values))
+    )
+    bench.view("Sweep").map.picked.emit(1, 0)
+    entered = bench.window.action_panel.form.values()
+    assert [entered[name] for name in values] == ["structural", 16, 3]
+
+
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
 class CaseVectors(Embedding):
     noun = "case"

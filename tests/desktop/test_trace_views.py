@@ -1,8 +1,13 @@
+from dataclasses import replace
+
 import numpy as np
+from PySide6.QtWidgets import QLabel
 from tests.small_logs import log_of_traces
 
 import caseway
 from caseway.embedding.traces import METHODS
+from caseway.model.traces import EncoderBenchmark, EncoderTrial
+from caseway.workspace.recipe import Outcome, Recipe
 
 LOG = log_of_traces(*["sabcde"] * 120, *["saxde"] * 79, "sacbde")
 
@@ -26,9 +31,10 @@ def test_a_cluster_becomes_a_filter(bench):
     bench.add(LOG)
     bench.run("cluster_cases")
     view = bench.view("Clusters")
+    assert sorted(view.map.scatter.stacks.values()) == [79 / 200, 121 / 200]
     view.table.grid.selectRow(1)
     bench.settle()
-    assert "have “x”" in view.description.text()
+    assert "have “x”" in view.table.model.text(1, 3)
     bench.click(bench.window.selection_bar.keep)
     assert bench.workspace.current.artifact.n_cases == 79
 
@@ -38,14 +44,50 @@ def test_the_form_offers_every_encoder_and_the_result_is_a_map(bench):
     editor = bench.open_form("encode_traces").fields["method"].editor
     assert editor.count() == len(METHODS)
     assert bench.run("encode_traces", method="netmf").artifact.method == "netmf"
-    assert len(bench.view("Similarity map").map.scatter.points) == LOG.n_cases
+    view = bench.view("Similarity map")
+    assert len(view.map.scatter.points) == LOG.n_cases
+    view.map.colouring.setCurrentText("Duration")
+    assert np.bincount(view.map.scatter.groups.of_item).tolist() == [79, 121]
+    bench.click(view.map.scatter, view.map.scatter.position(199).toPoint())
+    assert LOG.variants.of_case[view.timeline.case] in (0, 2)
+    assert view.table.model.table.column_names[:3] == ["Case", "Similarity", "Variant"]
+
+
+def test_similar_cases_show_side_by_side_and_can_be_selected(bench):
+    source = bench.add(LOG)
+    values = {"like": LOG.case_ids[150].as_py(), "count": 3, "method": "count"}
+    found = caseway.similar_cases(LOG, **values)
+    recipe = Recipe.of(caseway.similar_cases, [source.id], values)
+    bench.workspace.add("Similar", Outcome(found, recipe))
+    view = bench.view("Similar cases")
+    assert [timeline.case for timeline in view.timelines] == [150, 120]
+    assert view.table.model.table["Same path"].to_pylist() == [True] * 3
+    assert bench.clipped(within=view) == []
+    bench.click(view.select_all)
+    assert np.flatnonzero(bench.workspace.selection.cases).tolist() == [120, 121, 122, 150]
+
+
+def test_all_encoders_fit_the_ranking_diagram(bench):
+    trials = tuple(
+        EncoderTrial(name, 2, np.ones(2), np.ones(2), 1, 1, np.eye(2), np.ones(1), np.ones(1))
+        for name in METHODS
+    )
+    ranks, cases = np.arange(1.0, len(trials) + 1), np.arange(2)
+    bench.add(EncoderBenchmark(trials, ranks, 0.0001, 12.0, (2,), cases, cases > 0, {}))
+    view = bench.view("Encoders")
+    assert bench.clipped(within=view) == []
+    assert view.ranking.height() > (len(METHODS) / 2 + 5) * view.fontMetrics().height()
 
 
 def test_the_benchmark_shows_the_chosen_encoder(bench):
     labelled = caseway.inject_anomalies(LOG, share=0.2)
     result = caseway.benchmark_encoders(labelled, method=["count", "n-grams"], splits=2)
-    bench.add(result)
+    bench.add(replace(result, refused={"alignment": "Its net is too large."}))
     view = bench.view("Encoders")
+    shown = [each.text() for each in view.findChildren(QLabel)]
+    assert "alignment was left out. Its net is too large." in shown
+    assert bench.clipped(within=view) == []
+    assert view.table.grid.horizontalScrollBar().maximum() == 0
     view.table.grid.selectRow(1)
     assert view.time.describe(None).startswith("20 cases")
     assert len(view.scatter.points) == 200

@@ -1,6 +1,10 @@
 """An embedding as a scatter, with the choice of projection and of colours."""
 
+from collections.abc import Mapping
+
 import numpy as np
+import pyarrow as pa
+from PySide6.QtCore import QSignalBlocker
 from PySide6.QtWidgets import QWidget
 
 from caseway.embedding import projection
@@ -10,6 +14,7 @@ from caseway.wording import counted, percent
 from caseway_desktop.jobs.runner import Job
 from caseway_desktop.view import View
 from caseway_desktop.widgets.controls import (
+    STRETCH,
     ElidedLabel,
     button,
     choice,
@@ -20,7 +25,6 @@ from caseway_desktop.widgets.controls import (
 )
 from caseway_desktop.widgets.scatter import Groups, Scatter
 
-_GESTURES = "Drag to lasso, scroll to zoom, Shift-drag to pan."
 _PROJECTIONS = (
     "PCA is instant and keeps large distances. UMAP keeps neighbours together, takes a few "
     "seconds, and its gaps mean little."
@@ -35,37 +39,58 @@ class EmbeddingMap(QWidget):
         self._view, self._settings, self.embedding = view, view.settings, embedding
         self.scatter = Scatter(f"Map of {embedding.noun}s", self._describe)
         self.caption = ElidedLabel(role="muted")
-        self._colourings = ([] if embedding.clusters is None else ["Cluster"]) + [*embedding.labels]
-        colouring = min(self._settings.get("colouring", 0), len(self._colourings) - 1)
-        self.colouring = choice(self._colourings or ["Nothing"], self._colour, max(colouring, 0))
+        self._labels = dict(embedding.labels)
+        self._colourings = ([] if embedding.clusters is None else ["Cluster"]) + [*self._labels]
+        self.colouring = choice(self._colourings or ["Nothing"], self._colour)
+        self.colouring.setMinimumContentsLength(14)
         self.colouring.setAccessibleName("Colour by")
-        self.projection = choice(["PCA", "UMAP"], self._project)
+        self.projection = choice(["Overall shape (PCA)", "Neighbours (UMAP)"], self._project)
+        self.projection.setMinimumContentsLength(18)
         self.projection.setAccessibleName("Projection")
         self.projection.setToolTip(tooltip(_PROJECTIONS))
         self._umap: np.ndarray | None = None
         self.toolbar = row(
             label("Colour by"),
             self.colouring,
+            label("Layout"),
             self.projection,
-            (self.caption, 1),
-            button("Fit", self.scatter.fit, "small", "Show all of it (0)"),
+            STRETCH,
+            button(
+                "Fit", self.scatter.fit, "small", "Show all (0). Scroll zooms, Shift-drag pans."
+            ),
             button("Export…", self.scatter.export, "small", "Save as PNG or SVG"),
         )
-        self.setLayout(column(self.toolbar, (self.scatter, 1)))
-        self._colour()
+        self.setLayout(column(self.toolbar, (self.scatter, 1), self.caption, spacing=4))
+        self.colouring.activated.connect(self._remember_colouring)
+        self.add_labels({})
         self._project()
+
+    def add_labels(self, labels: Mapping[str, pa.Array]) -> None:
+        """Offer further text columns to colour by."""
+        self._colourings += [name for name in labels if name not in self._labels]
+        self._labels = {**labels, **self._labels}
+        remembered = self._settings.get("colouring", 0)
+        with QSignalBlocker(self.colouring):
+            self.colouring.clear()
+            self.colouring.addItems(self._colourings or ["Nothing"])
+            self.colouring.setCurrentIndex(remembered if remembered < len(self._colourings) else 0)
+        self._colour()
+
+    def _remember_colouring(self, index: int) -> None:
+        self._settings["colouring"] = index
 
     def _colour(self, *_: object) -> None:
         embedding, index = self.embedding, self.colouring.currentIndex()
-        self._settings["colouring"] = index
         if embedding.clusters is not None and index == 0:
             found = embedding.clusters.of_item
             names = [cluster_name(number) for number in range(found.max(initial=NOISE) + 1)]
             self.scatter.set_groups(Groups(found, names, cluster_name(NOISE)))
         elif self._colourings:
             name = self._colourings[index]
-            codes, values = columns.encode(embedding.labels[name])
-            codes, texts = columns.tidy_codes(codes, values.to_pylist())
+            codes, values = columns.encode(self._labels[name])
+            texts = values.to_pylist()
+            if name in embedding.labels:
+                codes, texts = columns.tidy_codes(codes, texts)
             self.scatter.set_groups(Groups(codes, [f"{name}: {t}" for t in texts], f"No {name}"))
         else:
             self.scatter.set_groups(Groups(np.zeros(len(embedding), int), ["All"]))
@@ -95,22 +120,23 @@ class EmbeddingMap(QWidget):
             self.projection.setCurrentIndex(0)
 
     def _show_pca(self, result: tuple[np.ndarray, float]) -> None:
-        self._show(result[0], f"Shows {percent(result[1])} of the variation.")
+        self._show(result[0], f"The map keeps {percent(result[1])} of their differences.")
 
     def _show_umap(self, points: np.ndarray) -> None:
         self._umap = points
-        self._show(points, "Gaps are not to scale.")
+        self._show(points, "The gaps between groups are not to scale.")
 
     def _show(self, points: np.ndarray, remark: str) -> None:
         self.scatter.note = f"There are {counted(0, self.embedding.noun)}."
         self.scatter.set_points(points)
-        self.caption.setText(f"{remark} Drag to lasso.")
-        self.caption.setToolTip(tooltip(f"{remark} {_GESTURES}"))
+        alike = f"{self.embedding.noun.capitalize()}s that lie close together are alike."
+        stacks = " A large circle holds many." * bool(self.scatter.stacks)
+        self.caption.setText(f"{alike}{stacks} {remark} Drag to lasso.")
 
     def _describe(self, item: int) -> str:
         embedding = self.embedding
         lines = [embedding.names[item].as_py()]
         if embedding.clusters is not None:
             lines.append(cluster_name(embedding.clusters.of_item[item]))
-        labels = ((name, values[item].as_py()) for name, values in embedding.labels.items())
+        labels = ((name, values[item].as_py()) for name, values in self._labels.items())
         return "\n".join([*lines, *(f"{name}: {text}" for name, text in labels if text)])

@@ -13,8 +13,11 @@ from caseway_desktop.widgets.picture import CENTRE, LEFT, RIGHT, Picture, draw_t
 
 _MOST_SHAPES = 1200
 _MOST_NAMES = 50
+_MOST_COUNTED = 20_000
+_SMALLEST_STACK = 5
+_STACK_RADIUS = 40
 _REACH = 9
-_MARGIN = 16
+_MARGIN = 20
 _FADED = 0.18
 _ZOOM_KEYS = {"+": 1.25, "=": 1.25, "-": 0.8}
 
@@ -32,6 +35,15 @@ class Groups:
         return self.unnamed if group == NO_GROUP else self.names[group]
 
 
+def _stacks(points: np.ndarray) -> dict[int, float]:
+    """Equal cases lie on one spot, where thousands would otherwise look like one."""
+    stride = len(points) // _MOST_COUNTED + 1
+    sample = points[::stride]
+    _, firsts, counts = np.unique(sample[:, 0] + 1j * sample[:, 1], True, return_counts=True)
+    large = np.flatnonzero(counts >= max(_SMALLEST_STACK, len(sample) / 500))
+    return {int(firsts[spot]) * stride: counts[spot] / len(sample) for spot in large}
+
+
 class Scatter(Picture):
     picked = Signal(int)
     selected = Signal(object, str)
@@ -42,6 +54,8 @@ class Scatter(Picture):
         self.note = "Arranging…"
         self.points = np.zeros((0, 2), np.float32)
         """In a unit square, with y downwards."""
+        self.stacks: dict[int, float] = {}
+        """An item of each spot that many share, and the share of all items that lie there."""
         self.groups: Groups | None = None
         self.selection: np.ndarray | None = None
         self.ringed: Sequence[int] = ()
@@ -63,6 +77,7 @@ class Scatter(Picture):
         low, span = (points.min(0), np.ptp(points, axis=0)) if len(points) else np.zeros((2, 2))
         unit = (points - low - span / 2) / np.where(span > 1e-9, span, np.inf) * [1, -1] + 0.5
         self.points = np.asfortranarray(unit, np.float32)
+        self.stacks = _stacks(self.points)
         self.fit()
 
     def set_groups(self, groups: Groups) -> None:
@@ -113,6 +128,7 @@ class Scatter(Picture):
         else:
             self._paint_shapes(painter, self.groups)
             self._paint_names(painter)
+        self._paint_stacks(painter, self.groups)
         painter.setBrush(Qt.BrushStyle.NoBrush)
         hovered = [] if self.hovered is None else [self.hovered]
         for items, colour in ((hovered, "muted"), (self.ringed, "text")):
@@ -226,6 +242,15 @@ class Scatter(Picture):
             alpha = 0.9 if chosen[item] else _FADED
             draw_mark(painter, QPointF(x[item], y[item]), radius, int(groups.of_item[item]), alpha)
 
+    def _paint_stacks(self, painter: QPainter, groups: Groups) -> None:
+        for item, share in self.stacks.items():
+            colour = group_colour(int(groups.of_item[item]))
+            strength = 1 if self.selection is None or self.selection[item] else _FADED
+            painter.setPen(QPen(theme.colour(colour, strength), 1))
+            painter.setBrush(theme.colour(colour, 0.3 * strength))
+            radius = 3 + _STACK_RADIUS * share**0.5
+            painter.drawEllipse(self.position(item), radius, radius)
+
     def _paint_names(self, painter: QPainter) -> None:
         """Beside their points, where few are in sight and a name covers nothing."""
         metrics = painter.fontMetrics()
@@ -237,8 +262,9 @@ class Scatter(Picture):
         for item, centre in seen.items() if len(seen) <= _MOST_NAMES else ():
             name = self._describe_item(item).partition("\n")[0]
             width, height = min(metrics.horizontalAdvance(name) + 2, 170), metrics.height() - 2
-            for left in (8, -8 - width):
-                box = QRectF(left, -height / 2, width, height).translated(centre)
+            beside = [(left, -height / 2) for left in (8, -8 - width)]
+            for left, top in (*beside, (-6, -6 - height), (-6, 6)):
+                box = QRectF(left, top, width, height).translated(centre)
                 if self._plot.contains(box) and not any(map(box.intersects, taken)):
                     draw_text(painter, box.adjusted(0, -3, 0, 3), name, "muted")
                     taken.append(box)

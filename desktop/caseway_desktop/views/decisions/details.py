@@ -2,7 +2,7 @@
 
 import numpy as np
 import pyarrow.compute as pc
-from PySide6.QtCore import QItemSelectionModel, Qt
+from PySide6.QtCore import QItemSelectionModel, QSignalBlocker
 from PySide6.QtWidgets import QHeaderView, QLayout, QTreeWidget, QTreeWidgetItem, QWidget
 
 from caseway.decisions.execution import Program
@@ -19,15 +19,16 @@ from caseway_desktop.widgets.controls import (
     choice,
     clear,
     column,
+    label,
     panel,
     row,
     tabs,
 )
+from caseway_desktop.widgets.picture import RIGHT
 from caseway_desktop.widgets.table import Table
 
 _FOLLOWS, _BREAKS, _ALL = range(3)
 _TREE, _OBJECTS = 1, 2
-_RIGHT = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
 
 
 class DecisionDetails(QWidget):
@@ -89,9 +90,8 @@ class DecisionDetails(QWidget):
         self._tighten(is_table)
         clear(self._notes)
         for line in filter(None, [remark, *wording.notes(node)]):
-            self._notes.addWidget(
-                ElidedLabel(line, "warning" if line.startswith("Not ") else "muted")
-            )
+            role = "warning" if line.startswith("Not ") else "muted"
+            self._notes.addWidget(label(line, role, wrap=True))
         self.tree.clear()
         branch = node.findings.tree if node.findings else None
         if branch:
@@ -100,20 +100,20 @@ class DecisionDetails(QWidget):
         self.tabs.setTabVisible(_TREE, branch is not None)
         self.tabs.setTabVisible(_OBJECTS, node.evidence is not None)
         self.tabs.setCurrentIndex(0)
-        for chooser in (self.scope, self.verdict):
-            chooser.blockSignals(True)
-        self.scope.clear()
-        self.scope.addItems(["any rule", *(f"rule {n + 1}" for n in range(len(table) * is_table))])
-        self.scope.setVisible(is_table)
-        self.verdict.setCurrentIndex(_ALL)
-        for chooser in (self.scope, self.verdict):
-            chooser.blockSignals(False)
+        self._offer_rules(len(table) * is_table)
         if node.evidence:
             rows = node.evidence.rows
             # What was decided and why comes before when and where.
             self.objects.set_table(rows.select([0, *range(4, rows.num_columns), 3, 1, 2]))
         self._pick(None)
         self.trial.show_decision(node)
+
+    def _offer_rules(self, count: int) -> None:
+        with QSignalBlocker(self.scope), QSignalBlocker(self.verdict):
+            self.scope.clear()
+            self.scope.addItems(["any rule", *(f"rule {n + 1}" for n in range(count))])
+            self.verdict.setCurrentIndex(_ALL)
+        self.scope.setVisible(count > 0)
 
     def _tighten(self, is_table: bool) -> None:
         """Columns as narrow as their text, so that support and accuracy stay in sight."""
@@ -186,6 +186,6 @@ def _item(branch: Branch) -> QTreeWidgetItem:
     condition = branch.condition if len(branch.condition) < 70 else f"{branch.condition[:68]}…"
     item = QTreeWidgetItem([condition, branch.outcome, f"{branch.support:,}", share])
     for place in (2, 3):
-        item.setTextAlignment(place, _RIGHT)
+        item.setTextAlignment(place, RIGHT)
     item.addChildren([_item(child) for child in branch.children])
     return item

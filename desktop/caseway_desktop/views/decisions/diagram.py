@@ -68,7 +68,7 @@ def _node(node: dmn.Node) -> Node:
     lines = list(node.caption)
     is_broken = node.findings is None and node.evidence is not None and node.evidence.breaks.any()
     if node.findings:
-        facts.append(f"Right on {percent(node.findings.accuracy)} of held-out rows")
+        facts.append(f"Right in {percent(node.findings.accuracy)} of tests on data held back")
     if node.obstacle:
         lines, facts = ["not runnable"], [*facts, f"Not runnable, as {node.obstacle}"]
     if is_broken and node.evidence:

@@ -9,7 +9,17 @@ from caseway_desktop.view import View, ViewContext
 from caseway_desktop.views.decisions import wording
 from caseway_desktop.views.decisions.details import DecisionDetails
 from caseway_desktop.views.decisions.diagram import requirements_diagram
-from caseway_desktop.widgets.controls import ElidedLabel, choice, column, empty_state, row
+from caseway_desktop.widgets.controls import (
+    STRETCH,
+    ElidedLabel,
+    choice,
+    column,
+    empty_state,
+    label,
+    panel,
+    row,
+)
+from caseway_desktop.widgets.follow_ups import export_button
 from caseway_desktop.widgets.graph.canvas import GraphCanvas
 from caseway_desktop.widgets.graph.diagram import Edge, Node
 from caseway_desktop.widgets.table import Table
@@ -18,6 +28,8 @@ _NOTHING = (
     "This model has no decisions. One is mined where an attribute's value, or the next activity, "
     "follows from other attributes for at least three quarters of the objects."
 )
+_KEY = "Boxes are decisions and ovals their inputs."
+_MINED_KEY = " Under each name stand the activity that sets it and whose value it is."
 
 
 class DecisionView(View):
@@ -38,7 +50,7 @@ class DecisionView(View):
         self.canvas.readable_scale = 0.58
         self.canvas.picked.connect(self._open_picked)
         self.details = DecisionDetails(self, Program(self.model))
-        self.headline = ElidedLabel(role="muted")
+        self.headline = ElidedLabel(role="section")
         titles = [wording.title(node) for node in self.decisions]
         names = [
             f"{title} ({', '.join(node.caption)})" if titles.count(title) > 1 else title
@@ -46,13 +58,21 @@ class DecisionView(View):
         ]
         self.chooser = choice(names, self._open, self.settings.get("decision", self._richest()))
         self.chooser.setAccessibleName("Decision")
-        self.chooser.setMinimumContentsLength(min(max(map(len, names)), 22))
+        self.chooser.setMinimumContentsLength(min(max(map(len, names)), 32))
         self.chooser.view().setMinimumWidth(340)
         halves = QSplitter(Qt.Orientation.Vertical, childrenCollapsible=False)
-        halves.addWidget(self.canvas)
-        halves.addWidget(self.details)
+        is_mined = any(node.site for node in self.decisions)
+        key = ElidedLabel(_KEY + _MINED_KEY * is_mined, "muted")
+        key.setContentsMargins(0, 0, 0, 4)
+        halves.addWidget(panel(column((self.canvas, 1), key, spacing=2)))
+        halves.addWidget(panel(column(self.headline, (self.details, 1), spacing=2)))
         halves.setSizes([1100, 1000])
-        bar = row(self.chooser, (self.headline, 1), self.canvas.controls())
+        self.export = (
+            export_button(self, "Export violations…", role="primary")
+            if is_check
+            else export_button(self, "Export as DMN…", {"DMN model": [".dmn"]}, "primary")
+        )
+        bar = row(self.export, label("Decision"), self.chooser, STRETCH, self.canvas.controls())
         self.setLayout(column(bar, (halves, 1), margin=10))
         self.canvas.set_diagram(*requirements_diagram(self.model))
         self._open(self.chooser.currentIndex())
@@ -105,6 +125,9 @@ class ViolationsView(View):
         super().__init__(context)
         violations = self.artifact.violations
         self.table = Table(self.session, f"{self.item.name} violations", "violation")
+        # What was decided and why comes before when and where.
+        places = ("event", "activity", "time")
+        violations = violations.select(sorted(violations.column_names, key=places.__contains__))
         self.table.set_table(
             violations.rename_columns([n.capitalize() for n in violations.column_names])
         )

@@ -11,7 +11,7 @@ from caseway.model import columns
 from caseway.model.decision_model import Context, Expression, Logic, Node, Table
 from caseway.wording import counted, percent
 
-ROWS, ACCURACY = "Support", "Accuracy"
+ROWS, ACCURACY = "Applied", "Right"
 TIPS = {
     ROWS: "How many times the log took this decision with inputs that meet the rule.",
     ACCURACY: "The share of those in which it had the rule's outcome. Higher is better.",
@@ -35,12 +35,12 @@ def headline(node: Node) -> str:
     facts = []
     if node.site:
         verb = "Taken after" if node.site.routing else "Taken in"
-        facts.append(f"{verb} {node.site.activity}")
+        facts.append(f"{verb} “{node.site.activity}”")
     if node.findings:
-        held_out = counted(node.findings.held_out, "held-out row")
-        facts.append(f"right on {percent(node.findings.accuracy)} of {held_out}")
+        tests = counted(node.findings.held_out, "test")
+        facts.append(f"right in {percent(node.findings.accuracy)} of {tests} on data held back")
     elif node.evidence:
-        judged = counted(int(node.evidence.judged.sum()), "row")
+        judged = counted(int(node.evidence.judged.sum()), "decision")
         facts.append(f"{counted(int(node.evidence.breaks.sum()), 'violation')} in {judged}")
     elif isinstance(node.logic, Table):
         policy = f"{node.logic.hit_policy} {node.logic.aggregation}".strip().capitalize()
@@ -70,7 +70,7 @@ def notes(node: Node) -> list[str]:
     if node.site and node.site.parallel:
         lines.append(f"Leaves out what runs alongside: {', '.join(node.site.parallel)}.")
     if node.evidence and (unjudged := int((~node.evidence.judged).sum())):
-        lines.append(f"Not judged, as an input is missing: {counted(unjudged, 'row')}.")
+        lines.append(f"Not judged, as an input is missing: {counted(unjudged, 'time')}.")
     return lines
 
 
@@ -82,6 +82,8 @@ def rule_table(node: Node) -> pa.Table:
             rule.words or (*(test or "-" for test in rule.tests), *rule.outputs)
             for rule in logic.rules
         ]
+        tests = len(logic.inputs)
+        cells = [(*("any" if t == "-" else t for t in row[:tests]), *row[tests:]) for row in cells]
         headings = [c.label for c in logic.inputs] + [f"→ {c.label}" for c in logic.outputs]
         named = [("Rule", pa.array([str(n + 1) for n in range(len(cells))], pa.string()))]
         named += [

@@ -1,6 +1,7 @@
 """Heat maps of similarities, of a classifier's confusions and of a sweep."""
 
 import numpy as np
+from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QGridLayout
 
 from caseway.model.embedding import NOISE, Embedding, NetEmbedding
@@ -18,6 +19,7 @@ from caseway_desktop.widgets.controls import (
     row,
     scrolling,
 )
+from caseway_desktop.widgets.follow_ups import ask_for
 from caseway_desktop.widgets.heat_map import HeatMap, Matrix
 
 _MOST_TASKS, _MOST_NETS = 500, 2000
@@ -68,9 +70,9 @@ class SimilarityView(View):
     def _load(self, subject: int) -> None:
         self.settings["subject"] = subject
         self.reading.setText(
-            "Cosine similarity. Tasks and nets differ in kind, so take high values as a hint."
+            "Tasks and nets differ in kind, so take a strong colour only as a hint."
             if subject
-            else "Cosine similarity. Higher means that two tasks have more alike surroundings."
+            else "The stronger the colour, the more alike are the two tasks' surroundings."
         )
         self.compute(
             _similarities,
@@ -135,12 +137,22 @@ class SweepView(View):
             return f"{cell['silhouette']:.2f}{spread}\n{found}"
 
         rows = [counted(dimension, "dimension") for dimension in sweep.dimensions]
-        columns = [f"At least {size} nets" for size in sweep.sizes]
+        columns = [f"Clusters of {size}+" for size in sweep.sizes]
         title = (
             f"Mean silhouette over {counted(runs, 'run')}, by vector length and smallest cluster"
         )
         self.map = HeatMap(title, Matrix(scores, rows, columns, text=text))
-        said = "Higher is better, but leaving many nets out of the clusters also raises it."
+        self.map.picked.connect(self._embed)
+        self.map.setCursor(Qt.CursorShape.PointingHandCursor)
+        said = (
+            "The silhouette says how distinct the clusters are, up to 1. Leaving many nets out of "
+            "them also raises it. Click a cell to cluster with its settings."
+        )
         export = button("Export…", self.map.export, "small", "Save as PNG or SVG")
-        bar = row((ElidedLabel(said, "muted"), 1), export)
+        bar = row((label(said, "muted", wrap=True), 1), export)
         self.setLayout(column(bar, (self.map, 1), margin=10))
+
+    def _embed(self, row: int, column: int) -> None:
+        sweep: Sweep = self.artifact
+        cell = {"dimension": sweep.dimensions[row], "min_cluster_size": sweep.sizes[column]}
+        ask_for(self, "embed_nets", **{**self.item.recipe.parameters, **cell})

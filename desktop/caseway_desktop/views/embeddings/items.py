@@ -6,16 +6,16 @@ import pyarrow as pa
 from caseway.model.embedding import Embedding, cluster_name
 from caseway.workspace.workspace import Item
 from caseway_desktop.view import View, ViewContext
-from caseway_desktop.widgets.controls import ElidedLabel, column
+from caseway_desktop.widgets.controls import ElidedLabel, column, panel, row
 from caseway_desktop.widgets.embedding_map import EmbeddingMap
 from caseway_desktop.widgets.panes import one_above
 from caseway_desktop.widgets.table import Table
 
 NEIGHBOURS = 20
-FORMATS = {"Similarity": "{:.4f}".format, "Cluster": cluster_name, "Silhouette": "{:.2f}".format}
+FORMATS = {"Similarity": "{:.4f}".format, "Cluster": cluster_name, "Fit": "{:.2f}".format}
 TIPS = {
-    "Similarity": "The cosine of the two vectors, from −1 to 1. Higher is more alike.",
-    "Silhouette": "How well it fits its own cluster, from −1 to 1. Higher is better.",
+    "Similarity": "From −1 to 1, where 1 is most alike: the cosine of the two vectors.",
+    "Fit": "Its silhouette: how well it fits its own cluster, from −1 to 1. Higher is better.",
 }
 
 
@@ -23,7 +23,7 @@ def item_table(embedding: Embedding) -> pa.Table:
     facts = {embedding.noun.capitalize(): embedding.names}
     if (clusters := embedding.clusters) is not None:
         facts["Cluster"] = clusters.of_item
-        facts["Silhouette"] = pa.array(clusters.silhouettes, from_pandas=True)
+        facts["Fit"] = pa.array(clusters.silhouettes, from_pandas=True)
     return pa.table(
         facts
         | {
@@ -44,10 +44,11 @@ class EmbeddingView(View):
     title = "Similarity map"
     accepts = ("Embedding",)
     order = 10
+    upper_share = 66
 
     @classmethod
     def shows(cls, item: Item) -> bool:
-        return super().shows(item) and not item.is_a(["NetEmbedding"])
+        return super().shows(item) and not item.is_a(["NetEmbedding", "TraceEmbedding"])
 
     def __init__(self, context: ViewContext) -> None:
         super().__init__(context)
@@ -58,12 +59,19 @@ class EmbeddingView(View):
         self._listed = np.zeros(0, int)
         self.heading = ElidedLabel(role="section")
         self.table = Table(self.session, self.item.name, self.embedding.noun)
-        self.table.toolbar.insertWidget(0, self.heading, 2)
         self.table.activated.connect(lambda row: self._pick(int(self._listed[row])))
-        self.table.picked.connect(lambda rows: self.map.scatter.ring(*self._listed[rows[:50]]))
-        self._everything = item_table(self.embedding)
+        self.table.picked.connect(self._highlight)
+        self.everything, self.tips = item_table(self.embedding), TIPS
+        self.below = row((panel(column(self.heading, (self.table, 1), spacing=4)), 1), spacing=16)
         self._list(None, "")
-        self.setLayout(column(one_above(self.map, self.table, 66)))
+        self.setLayout(column(one_above(self.map, panel(self.below), self.upper_share)))
+
+    def show_item(self, item: int) -> None:
+        """Called with the item that the user has clicked, on the map or in the list."""
+
+    def _highlight(self, rows: np.ndarray) -> None:
+        self.map.scatter.ring(*self._listed[rows[:50]])
+        self.show_item(int(self._listed[rows[0]]))
 
     def shown_embedding(self) -> Embedding:
         return self.artifact
@@ -81,19 +89,20 @@ class EmbeddingView(View):
         self.map.scatter.set_selection(mask)
         self.map.scatter.ring()
         self._listed = np.arange(len(self.embedding))
-        self.table.set_table(self._everything, FORMATS, TIPS)
+        self.table.set_table(self.everything, FORMATS, self.tips)
         self.table.show_only(mask)
-        hint = f"Click a {self.embedding.noun} to list those most like it"
+        hint = f"Click a point to list the {self.embedding.noun}s most like it"
         self.heading.setText(hint if mask is None else description)
 
     def _pick(self, item: int) -> None:
         def show(found: tuple[np.ndarray, np.ndarray]) -> None:
             self._listed, similarities = found
-            listed = self._everything.take(self._listed).add_column(1, "Similarity", [similarities])
-            self.table.set_table(listed, FORMATS, TIPS)
+            listed = self.everything.take(self._listed).add_column(1, "Similarity", [similarities])
+            self.table.set_table(listed, FORMATS, self.tips)
             self.heading.setText(f"Most like {self.embedding.names[item].as_py()}")
 
         self.map.scatter.ring(item)
+        self.show_item(item)
         vector = self.embedding.vectors[item]
         self.compute(self.embedding.nearest, vector, NEIGHBOURS, item, then=show, key="nearest")
 

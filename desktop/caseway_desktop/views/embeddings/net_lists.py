@@ -5,14 +5,18 @@ import pyarrow as pa
 
 from caseway.model.embedding_results import NetRanking, Ranking
 from caseway.model.petri_net import NetCollection
+from caseway.workspace.workspace import Item
 from caseway_desktop.view import View, ViewContext
 from caseway_desktop.views.embeddings.items import FORMATS, TIPS
-from caseway_desktop.widgets.controls import ElidedLabel, column, panel, row
+from caseway_desktop.widgets.controls import ElidedLabel, column, label, panel, row
+from caseway_desktop.widgets.follow_ups import export_button
 from caseway_desktop.widgets.graph.canvas import GraphCanvas
 from caseway_desktop.widgets.graph.net_diagram import net_diagram
 from caseway_desktop.widgets.net_comparison import NetComparison
 from caseway_desktop.widgets.panes import one_above
 from caseway_desktop.widgets.table import Table
+
+_SIZE_TIPS = {"Silent": "Transitions without an activity."}
 
 
 def _headed(table: pa.Table) -> pa.Table:
@@ -36,7 +40,7 @@ class NetListView(View):
         self.compute(self.nets.to_table, then=self._list)
 
     def _list(self, table: pa.Table) -> None:
-        self.table.set_table(_headed(table), tips={"Silent": "Transitions without an activity."})
+        self.table.set_table(_headed(table), tips=_SIZE_TIPS)
         self.table.grid.selectRow(0)
 
     def _draw(self, rows: np.ndarray) -> None:
@@ -49,24 +53,41 @@ class RankingView(View):
     accepts = ("Ranking",)
     order = 10
 
+    @classmethod
+    def shows(cls, item: Item) -> bool:
+        return super().shows(item) and item.recipe.action != "similar_cases"
+
     def __init__(self, context: ViewContext) -> None:
         super().__init__(context)
         ranking: Ranking = self.artifact
-        self.table = Table(self.session, self.item.name, "result")
-        self.table.toolbar.insertWidget(0, ElidedLabel(f"Most like {ranking.query}", "section"), 2)
-        self.table.set_table(_headed(ranking.to_table()), FORMATS, TIPS)
-        if isinstance(ranking, NetRanking) and ranking.nets:
-            self.comparison = NetComparison(self.session.jobs)
-            self.table.picked.connect(self._compare)
-            self.setLayout(column(one_above(self.table, self.comparison, 27)))
-            self.table.grid.selectRow(0)
-        else:
-            self.setLayout(column(self.table, margin=10))
+        self.table = Table(self.session, self.item.name, toolbar=False)
+        table = _headed(ranking.to_table()).drop_columns("Rank")
+        said = (
+            f"Nearest to {ranking.query}: {ranking.names[0]}"
+            if ranking.names
+            else f"There is nothing to compare {ranking.query} with"
+        )
+        self.heading = ElidedLabel(said, "heading")
+        export = export_button(self, "Export list…", role="small")
+        bar = row((self.heading, 1), label("Similarity is at most 1.", "muted"), export)
+        listing = panel(column(bar, (self.table, 1), spacing=4))
+        if not isinstance(ranking, NetRanking) or not ranking.nets:
+            self.table.set_table(table, FORMATS, TIPS)
+            self.setLayout(column(listing, margin=10))
+            return
+        sizes = _headed(NetCollection(ranking.names, ranking.nets).to_table())
+        self.table.set_table(
+            sizes.add_column(1, "Similarity", table["Similarity"]), FORMATS, TIPS | _SIZE_TIPS
+        )
+        self.comparison = NetComparison(self.session.jobs)
+        self.table.picked.connect(self._compare)
+        self.setLayout(column(one_above(listing, self.comparison, 27)))
+        self.table.grid.selectRow(0)
 
     def _compare(self, rows: np.ndarray) -> None:
         ranking: NetRanking = self.artifact
         names, nets = (
-            [ranking.query, ranking.names[rows[0]]],
+            [ranking.query, f"Match {rows[0] + 1}: {ranking.names[rows[0]]}"],
             [ranking.query_net, ranking.nets[rows[0]]],
         )
         self.comparison.compare(names, nets, ranking.ignore_labels)

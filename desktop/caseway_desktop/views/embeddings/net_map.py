@@ -1,14 +1,17 @@
 """Which nets are alike, and why."""
 
 from functools import partial
+from pathlib import Path
 
 import numpy as np
 import pyarrow as pa
-from PySide6.QtWidgets import QHeaderView, QStackedWidget, QWidget
+from PySide6.QtWidgets import QFileDialog, QStackedWidget, QWidget
 
 from caseway.actions import all_actions
 from caseway.model.embedding import NetEmbedding, cluster_name
 from caseway.wording import counted
+from caseway.workspace.workspace import Item
+from caseway_desktop.session import Message
 from caseway_desktop.view import View, ViewContext
 from caseway_desktop.views.embeddings.items import FORMATS, NEIGHBOURS, TIPS, item_table
 from caseway_desktop.widgets.controls import (
@@ -24,6 +27,8 @@ from caseway_desktop.widgets.controls import (
     row,
 )
 from caseway_desktop.widgets.embedding_map import EmbeddingMap
+from caseway_desktop.widgets.file_dialogs import name_filter
+from caseway_desktop.widgets.follow_ups import follow_ups, form_button
 from caseway_desktop.widgets.net_comparison import NetComparison
 from caseway_desktop.widgets.panes import one_above
 from caseway_desktop.widgets.table import Table
@@ -55,34 +60,57 @@ class NetMapView(View):
         self.map.scatter.selected.connect(self._select)
         if embedding is not self.artifact:
             self.settings["embeddings"] = {self.artifact: embedding}
-            ask = partial(self.session.action_requested.emit, all_actions()["embed_nets"])
-            tip = (
-                "This map is by counted structure. Embed the nets for petrinet2vec and more views."
-            )
-            self.map.toolbar.insertWidget(4, button("Embed…", ask, "small", tip))
         self.pages = QStackedWidget()
         for page in (self._rules_page, self._members_page, self._comparison_page):
             self.pages.addWidget(panel(column(*page(), spacing=4)))
-        self.splitter = one_above(self.map, self.pages, 58)
+        self.splitter = one_above(self.map, self.pages, 54)
         clear(self._content)
         self._content.addWidget(self.splitter)
+
+    def _follow_ups(self) -> QWidget:
+        self.match = button("Find the nearest to a new net…", self._match, "primary")
+        other = (
+            form_button(self, "Change the clusters…", "regroup_nets")
+            if self.embedding is self.artifact
+            else form_button(
+                self, "Explain the clusters in depth…", "embed_nets", method="structural"
+            )
+        )
+        return follow_ups(self.match, other)
+
+    def _match(self) -> None:
+        """By the method of the map, so that the match is what the map would show."""
+        session, known, values = self.session, self.item, {"method": self.embedding.method}
+
+        def match(net: Item) -> None:
+            if net.is_a(["PetriNet"]):
+                session.run(all_actions()["match_net"], [known, net], values)
+            else:
+                text = f"“{net.name}” is not a net. Choose a PNML or BPMN file."
+                session.announced.emit(Message(text, "warning"))
+
+        kinds = name_filter("Process models", [".pnml", ".bpmn"])
+        if path := QFileDialog.getOpenFileName(self, "The net to match", "", kinds)[0]:
+            session.read(Path(path), then=match)
 
     def _rules_page(self) -> tuple[Part, ...]:
         explanation = self.embedding.explanation
         hint = "Click a net to see it beside its nearest neighbour."
         if not explanation or not self.embedding.clusters:
-            return (empty_state(f"These nets do not fall into separate clusters. {hint}"),)
+            nothing = empty_state(f"These nets do not fall into separate clusters. {hint}")
+            return (nothing, 1), self._follow_ups()
         ordered = sorted(explanation.root.leaves(), key=lambda leaf: (leaf.cluster, leaf.right))
         leaves = list({leaf.cluster: leaf for leaf in ordered}.values())
         sizes = np.bincount(self.embedding.clusters.of_item + 1)[1:]
         facts = {
             "Cluster": [cluster_name(leaf.cluster) for leaf in leaves],
-            "What sets it apart": [leaf.rule for leaf in leaves],
-            "Nets": [f"{leaf.right:,} of {sizes[leaf.cluster]:,}" for leaf in leaves],
+            "What sets it apart": [leaf.rule[:1].upper() + leaf.rule[1:] for leaf in leaves],
+            "Nets that fit": [f"{leaf.right:,} of {sizes[leaf.cluster]:,}" for leaf in leaves],
         }
-        self.rules = Table(self.session, "Clusters", toolbar=False)
-        self.rules.set_table(pa.table(facts), tips={"Nets": "Those of the cluster that fit."})
-        self.rules.grid.horizontalHeader().setSectionResizeMode(1, QHeaderView.ResizeMode.Stretch)
+        self.rules = Table(self.session, "Clusters", toolbar=False, wide_column=1)
+        self.rules.set_table(
+            pa.table(facts), tips={"Nets that fit": "Those of the cluster that meet its rule."}
+        )
 
         def highlight(rows: np.ndarray) -> None:
             members = np.concatenate([leaves[row].items for row in rows])
@@ -90,7 +118,7 @@ class NetMapView(View):
 
         self.rules.picked.connect(highlight)
         said = f"The main rule for each cluster. {hint}"
-        return ElidedLabel(said, "muted"), (self.rules, 1)
+        return ElidedLabel(said, "muted"), (self.rules, 1), self._follow_ups()
 
     def _members_page(self) -> tuple[Part, ...]:
         self.members = Table(self.session, "Selected nets", "net")
@@ -120,7 +148,7 @@ class NetMapView(View):
         self.map.scatter.set_selection(mask)
         self.map.scatter.ring()
         self.members.show_only(mask)
-        self._turn_to(int(mask is not None), 42)
+        self._turn_to(int(mask is not None), 46)
 
     def _pick(self, item: int) -> None:
         items, similarities = self.embedding.nearest(self.embedding.vectors[item], NEIGHBOURS, item)

@@ -11,7 +11,7 @@ from caseway_desktop import theme
 from caseway_desktop.view import View, ViewContext
 from caseway_desktop.views.embeddings.items import holds_cases
 from caseway_desktop.widgets import axes
-from caseway_desktop.widgets.controls import ElidedLabel, button, choice, column, row
+from caseway_desktop.widgets.controls import button, choice, column, label, row
 from caseway_desktop.widgets.marks import group_colour
 from caseway_desktop.widgets.picture import CENTRE, RIGHT, Picture, draw_text
 from caseway_desktop.widgets.plot import draw_axes, draw_heading
@@ -19,7 +19,8 @@ from caseway_desktop.widgets.plot import draw_axes, draw_heading
 _NO_TICKS = axes.Axis(lambda *_: [], str)
 _MOST_BARS = 1500
 _READING = (
-    "Each bar is one item. Near 1 it lies well inside its cluster; below 0, nearer to another."
+    "A bar near 1 lies well inside its cluster, and one below 0 is nearer to another. "
+    "The dashed line is the mean."
 )
 
 
@@ -46,7 +47,8 @@ class SilhouettePlot(Picture):
         if not self.embedding or not clusters or clusters.silhouette is None:
             draw_text(painter, area, "Silhouettes need at least two clusters.", "muted", CENTRE)
             return
-        title = f"Mean silhouette {clusters.silhouette:.2f} in {counted(clusters.count, 'cluster')}"
+        title = f"How well each {self.embedding.noun} fits its cluster"
+        title += f": {clusters.silhouette:.2f} on average"
         if clusters.noise:
             title += f", leaving out {counted(clusters.noise, self.embedding.noun)} in none"
         area = draw_heading(painter, area, title, ())
@@ -121,7 +123,7 @@ class SilhouetteView(View):
         )
         self.subject.setAccessibleName("Items")
         export = button("Export…", self.plot.export, "small", "Save as PNG or SVG")
-        bar = row(self.subject, (ElidedLabel(_READING, "muted"), 1), export)
+        bar = row(self.subject, (label(_READING, "muted", wrap=True), 1), export)
         self.setLayout(column(bar, (self.plot, 1), margin=10))
         self.subject.setVisible(len(offered) > 1)
 

@@ -36,6 +36,7 @@ class ObjectBrowser(QSplitter):
             self.objects.set_table(table)
             if len(objects):
                 self.open(int(objects[0]))
+                self.objects.grid.selectRow(0)
 
         self._view.compute(object_tables.object_table, self._log, objects, then=show, key="objects")
 

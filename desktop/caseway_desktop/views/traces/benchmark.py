@@ -3,27 +3,40 @@
 import numpy as np
 import pyarrow as pa
 
+from caseway.model.glossary import ENCODERS
 from caseway.model.traces import EncoderBenchmark
 from caseway_desktop.view import View, ViewContext
 from caseway_desktop.views.traces.charts import CriticalDifference, Growth
-from caseway_desktop.widgets.controls import ElidedLabel, column, panel, row, tabs
+from caseway_desktop.widgets.controls import ElidedLabel, column, panel, row, scrolling, tabs
+from caseway_desktop.widgets.follow_ups import export_button
 from caseway_desktop.widgets.panes import one_above
 from caseway_desktop.widgets.scatter import Groups, Scatter
 from caseway_desktop.widgets.table import Table
 
 _TIPS = {
     "Encoder": "Click one to see its space and its cost below.",
-    "Mean rank": "By anomaly F1, over the splits. Lower is better.",
-    "Anomaly F1": "How well a random forest finds the anomalous test cases. Higher is better.",
-    "Weighted F1": "The same over both classes, as the survey has it. Higher is better.",
-    "N2": "How near cases are to the other class, against their own. Lower is better.",
-    "T4": "The share of the dimensions that holds 95% of the variance. Lower is more compact.",
-    "Size": "The number of dimensions.",
+    "Mean\nrank": "By anomaly F1, over the splits. Lower is better.",
+    "Anomalies\nfound (F1)": "By a random forest, among the test cases. Higher is better.",
+    "Weighted\nF1": "The same, with the normal cases. Higher is better.",
+    "Overlap\n(N2)": "How near cases are to the other class, against their own. Lower is better.",
+    "Spread\n(T4)": "The share of the dimensions with 95% of the variance. Lower is more compact.",
+    "Vector\nlength": "The number of dimensions.",
     "Seconds": "To fit and encode the whole log. Lower is better.",
-    "MB": "The peak of Python's and NumPy's memory for the whole log. Lower is better.",
+    "Memory\n(MB)": "The peak of Python's and NumPy's memory for the whole log. Lower is better.",
 }
-_FORMATS = dict.fromkeys(("Anomaly F1", "Weighted F1", "N2", "T4", "Seconds"), "{:.2f}".format)
-_FORMATS |= dict.fromkeys(("Mean rank", "MB"), "{:.1f}".format)
+_DECIMALS = (1, 2, 2, 2, 2, 0, 2, 1)
+_FORMATS = {
+    name: f"{{:,.{decimals}f}}".format
+    for name, decimals in zip(list(_TIPS)[1:], _DECIMALS, strict=True)
+}
+
+
+def _verdict(result: EncoderBenchmark) -> str:
+    best = result.trials[0]
+    return (
+        f"{best.method} ranks first, with an F1 of {best.anomaly_f1.mean():.2f} "
+        "(1 finds every anomaly and nothing else)"
+    )
 
 
 def _scores(result: EncoderBenchmark) -> pa.Table:
@@ -40,7 +53,7 @@ class BenchmarkView(View):
     def __init__(self, context: ViewContext) -> None:
         super().__init__(context)
         result: EncoderBenchmark = self.artifact
-        self.table = Table(self.session, self.item.name, "encoder")
+        self.table = Table(self.session, self.item.name, "encoder", toolbar=False)
         self.table.set_table(_scores(result), _FORMATS, _TIPS)
         self.table.picked.connect(self._show_trial)
         self.ranking = CriticalDifference(result)
@@ -53,14 +66,26 @@ class BenchmarkView(View):
         self._headings = ElidedLabel(role="section"), ElidedLabel(role="section")
         self.pages = tabs(
             {
-                "Ranking": panel(column(self.ranking, margin=6)),
-                "Expressivity": panel(column(self._headings[0], (self.scatter, 1), margin=6)),
+                "Ranking": scrolling(panel(column(self.ranking, margin=6))),
+                "Map of the cases": panel(column(self._headings[0], (self.scatter, 1), margin=6)),
                 "Time and memory": panel(
                     column(self._headings[1], (row(self.time, self.memory), 1), margin=6)
                 ),
             }
         )
-        self.setLayout(column(one_above(self.table, self.pages, 32)))
+        self.meaning = ElidedLabel(role="muted")
+        refusals = (f"{name} was left out. {why}" for name, why in result.refused.items())
+        above = column(
+            row(
+                (ElidedLabel(_verdict(result), "heading"), 1),
+                export_button(self, "Export…", role="small"),
+            ),
+            (self.table, 1),
+            self.meaning,
+            *(ElidedLabel(text, "warning") for text in refusals),
+            spacing=4,
+        )
+        self.setLayout(column(one_above(panel(above), self.pages, 42)))
         self.table.grid.selectRow(0)
 
     def show_selection(self) -> None:
@@ -69,7 +94,8 @@ class BenchmarkView(View):
 
     def _show_trial(self, rows: np.ndarray) -> None:
         trial = self.artifact.trials[rows[0]]
-        self._headings[0].setText(f"{trial.method}: the cases by the two main components (PCA)")
+        self.meaning.setText(f"{trial.method}: {ENCODERS.get(trial.method, 'an encoder')}.")
+        self._headings[0].setText(f"The cases as {trial.method} places them, flattened by PCA")
         self._headings[1].setText(f"{trial.method} as the log grows")
         self.scatter.set_points(trial.points)
         self.time.set_values(trial.seconds)

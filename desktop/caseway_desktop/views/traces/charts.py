@@ -22,7 +22,9 @@ class CriticalDifference(Picture):
             f"{trial.method} ({rank:.1f})"
             for trial, rank in zip(result.trials, result.mean_ranks, strict=True)
         ]
-        self.setMinimumSize(420, 200)
+        lines = (len(self._names) + 1) // 2 + 6
+        bars = _BAR_GAP * len(result.cliques())
+        self.setMinimumSize(420, lines * self.fontMetrics().height() + bars + 20)
 
     def paint(self, painter: QPainter, area: QRectF) -> None:
         result, metrics, count = self._result, painter.fontMetrics(), len(self._names)
@@ -30,10 +32,12 @@ class CriticalDifference(Picture):
             draw_text(painter, area, "A ranking needs at least two encoders.", "muted", CENTRE)
             return
         p = "< 0.001" if result.friedman_p < 0.001 else f"= {result.friedman_p:.3f}"
-        title = f"Mean rank by anomaly F1; 1 is best. Friedman's p {p}"
+        doubt = "are more than" if result.friedman_p < 0.05 else "may be"
+        title = f"Mean rank; 1 is best. The differences {doubt} chance (Friedman's p {p})"
         area, line = draw_heading(painter, area, title, ()), metrics.height()
         foot = (
-            f"A bar joins those within the critical difference, {result.critical_difference:.1f}."
+            "A thick bar joins encoders that this test cannot tell apart: those within "
+            f"{result.critical_difference:.1f} ranks."
         )
         draw_text(painter, area.adjusted(0, area.height() - line, 0, 0), foot, "muted")
         side = max(map(metrics.horizontalAdvance, self._names)) + 16

@@ -1,16 +1,19 @@
 """Clusters of cases in the scatter, each with its description."""
 
 import numpy as np
+from PySide6.QtCore import QRect, Qt
 
 from caseway.model.embedding import cluster_name
 from caseway.model.traces import CaseClusters
 from caseway.wording import duration
 from caseway_desktop.view import View, ViewContext
-from caseway_desktop.widgets.controls import column, label, panel
+from caseway_desktop.widgets.controls import column, label, panel, row
 from caseway_desktop.widgets.embedding_map import EmbeddingMap
+from caseway_desktop.widgets.follow_ups import again_button
 from caseway_desktop.widgets.panes import one_above
 from caseway_desktop.widgets.table import Table
 
+_DESCRIPTION = 3
 _HINT = "Click a cluster, or lasso some points, to select cases and make them a filter."
 
 
@@ -27,7 +30,9 @@ class CaseClustersView(View):
         self.map.scatter.picked.connect(
             lambda case: self._select_clusters(self.artifact.clusters.of_item[[case]])
         )
-        self.table = Table(self.session, self.item.name, "cluster", toolbar=False)
+        self.table = Table(
+            self.session, self.item.name, "cluster", toolbar=False, wide_column=_DESCRIPTION
+        )
         self.table.set_table(
             found.cluster_table().rename_columns(
                 ["Cluster", "Cases", "Median time", "What sets it apart"]
@@ -35,16 +40,23 @@ class CaseClustersView(View):
             {"Cluster": cluster_name, "Cases": "{:,}".format, "Median time": duration},
             {"Median time": "Half of its cases take less than this from start to end."},
         )
-        self.table.grid.horizontalHeader().setStretchLastSection(True)
+        self.table.grid.setWordWrap(True)
+        self.table.grid.horizontalHeader().sectionResized.connect(self._fit_rows)
         self.table.picked.connect(self._select_clusters)
-        self.description = label(_HINT, "muted", wrap=True)
-        below = panel(column((self.table, 1), self.description))
+        again = again_button(self, "Cluster differently…", "cluster_cases")
+        below = panel(column((self.table, 1), row((label(_HINT, "muted", wrap=True), 1), again)))
         self.setLayout(column(one_above(self.map, below, 55)))
+
+    def _fit_rows(self, section: int, _: int, width: int) -> None:
+        """Measuring the longest description is far quicker than having Qt measure every cell."""
+        if section == _DESCRIPTION:
+            room, longest = QRect(0, 0, width - 16, 0), max(self.artifact.descriptions, key=len)
+            text = self.fontMetrics().boundingRect(room, Qt.TextFlag.TextWordWrap, longest)
+            self.table.grid.verticalHeader().setDefaultSectionSize(text.height() + 10)
 
     def show_selection(self) -> None:
         self.map.scatter.set_selection(self.selected_cases)
 
     def _select_clusters(self, clusters: np.ndarray) -> None:
         names = [cluster_name(number) for number in clusters]
-        self.description.setText(f"{names[0]}: {self.artifact.descriptions[clusters[0]]}")
         self.select(np.isin(self.artifact.clusters.of_item, clusters), ", ".join(names))
