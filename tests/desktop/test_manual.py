@@ -1,3 +1,5 @@
+import re
+
 import pytest
 from PySide6.QtCore import QPoint, Qt, QUrl
 from PySide6.QtGui import QImage, QTextDocument
@@ -5,7 +7,8 @@ from PySide6.QtGui import QImage, QTextDocument
 import caseway
 from caseway.actions import all_actions
 from caseway_desktop import theme
-from caseway_desktop.manual import topics
+from caseway_desktop.manual import KEYS, topics
+from caseway_desktop.manual.pages import pages
 from caseway_desktop.manual.window import the_window
 from caseway_desktop.view import all_views
 
@@ -48,6 +51,14 @@ def test_topics_name_real_views_and_actions_and_leave_no_action_out():
     assert set(topics.OF_ACTIONS) <= set(all_actions())
     lost = [a.name for a in all_actions().values() if topics.of_action(a) == "README.md"]
     assert not [name for name in lost if all_actions()[name].in_window]
+
+
+def test_the_manual_lists_every_shortcut_of_the_menus(bench):
+    (keys,) = (section for section in pages()["window.md"] if section.address == KEYS)
+    listed = set(re.split(r"[\s,|]+", keys.markdown))
+    assert {entry.shortcut().toString() for entry in bench.window.commands.values()} <= listed | {
+        ""
+    }
 
 
 def test_links_contents_back_and_forward(bench, manual):

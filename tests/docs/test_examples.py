@@ -156,7 +156,11 @@ def _flags_in(text):
 
 @cache
 def _known_flags():
-    parameters = [p for a in all_actions().values() for p in (*a.parameters, *a.import_parameters)]
+    parameters = [
+        parameter
+        for action in all_actions().values()
+        for parameter in (*action.parameters, *action.import_parameters, *action.size_parameters)
+    ]
     programs = ("engine/caseway/cli.py", "desktop/caseway_desktop/app.py", "packaging/build.py")
     own = [flag for path in programs for flag in _flags_in((ROOT / path).read_text("utf-8"))]
     negated = [p.flag.replace("--", "--no-") for p in parameters if p.default is True]

@@ -9,7 +9,7 @@ import tempfile
 from pathlib import Path
 
 from PIL import Image
-from PySide6.QtCore import Qt
+from PySide6.QtTest import QTest
 from PySide6.QtWidgets import (
     QAbstractButton,
     QApplication,
@@ -26,6 +26,7 @@ from tests.desktop.painted import painted_in
 from tests.docs.pages import ROOT
 
 import caseway
+from caseway.actions import all_actions
 from caseway_desktop.manual import TOUR
 from caseway_desktop.manual.pages import pages
 
@@ -63,6 +64,8 @@ class Visitor:
         self._shoot("window", self.window)
         view.measure_choice.setCurrentText("Total time")
         self._shoot("tour-map")
+        self.bench.choose("Find the bottlenecks")
+        assert self.window.views.front_view().title == "Bottlenecks"
 
     def ask_why_cases_are_slow(self):
         self._run("explain")
@@ -86,6 +89,7 @@ class Visitor:
     def make_a_synthetic_log(self):
         self._back_to_the_log()
         self._run("evaluate")
+        self.seen.append(all_actions()["generate"].title)
         self._shoot("tour-scores")
 
     def mine_decisions(self):
@@ -110,12 +114,12 @@ class Visitor:
         self.seen.append(self.log.name)
 
     def _run(self, action):
-        """With the form as it opens."""
-        self.window.side_pages.setCurrentWidget(self.window.action_panel)
+        """Found by searching, and run with the form as it opens."""
+        panel = self.window.action_panel
+        self.window.commands["Search actions"].trigger()
+        QTest.keyClicks(panel.search, all_actions()[action].title + "\r")
         self._look()
-        form = self.bench.open_form(action)
-        self._look()
-        self.bench.click(form.run_button)
+        self.bench.click(panel.form.run_button)
         assert self.bench.workspace.current.recipe.action == action
 
     def _look(self):
@@ -145,7 +149,8 @@ def _texts_of(widget):
     if isinstance(widget, QTabBar):
         return list(map(widget.tabText, range(widget.count())))
     if isinstance(widget, QListWidget):
-        return [entry.text() for entry in widget.findItems("", Qt.MatchFlag.MatchContains)]
+        entries = map(widget.item, range(widget.count()))
+        return [entry.text() for entry in entries if not entry.isHidden()]
     return []
 
 
