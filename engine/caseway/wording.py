@@ -14,6 +14,11 @@ def counted(count: int, noun: str, plural: str = "") -> str:
     return f"{count:,} {noun if count == 1 else plural or noun + 's'}"
 
 
+def case_name(case_id: object) -> str:
+    """'Case 17', also where the id itself is 'Case 17'."""
+    return str(case_id) if str(case_id).lower().startswith("case") else f"Case {case_id}"
+
+
 def number(value: float) -> str:
     """Three significant digits, but never fewer than the whole part has."""
     return f"{value:,.0f}" if abs(value) >= 100 else f"{value:.3g}"

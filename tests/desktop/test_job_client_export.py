@@ -126,6 +126,9 @@ def find_the_bottleneck(bench):
 
 def check_it(bench, save_as):
     odd = {f"PO-{order}" for order in (*UNAPPROVED, PAID_EARLY)}
+    form = bench.open_form("align")
+    assert "Petri net is missing" in form.problem.text() and not bench.clipped()
+    bench.window.action_panel.show_list()
     aligned = bench.choose("Check conformance")
     assert "discovered from the log" in bench.window.messages.message.text
     shown = figures(bench.view("Conformance").tiles)

@@ -241,6 +241,19 @@ def test_changed_import_settings_are_followed_through(bench, tmp_path):
     assert offsets == {"may": "+01:00", "may, filtered": "+01:00"}
 
 
+def test_a_check_against_ones_own_model_follows_the_corrected_log(bench, tmp_path, monkeypatch):
+    log = bench.drop(export(tmp_path / "may.csv", {"c1": "abc", "c2": "ac"}))
+    bench.session.filtering.add(log, Step("remove_duplicates"))
+    bench.settle()
+    bench.add(caseway.discover(log_of_traces("abc")), "model")
+    bench.choose("Check conformance")
+    bench.click(bench.window.action_panel.form.run_button)
+    assert bench.workspace.current.artifact.summary()["fitting_cases"] == 1
+    new = export(tmp_path / "june.csv", {"c1": "abc", "c2": "abc"})
+    monkeypatch.setattr(QFileDialog, "getOpenFileName", lambda *_: (str(new), ""))
+    assert bench.choose("Take in a corrected export…").artifact.summary()["fitting_cases"] == 2
+
+
 def test_a_new_name_is_kept_when_a_click_on_another_item_ends_the_typing(bench):
     first, second = bench.add(log_of_traces("ab"), "first"), bench.add(log_of_traces("a"), "second")
     tree = bench.window.workspace_panel.tree

@@ -3,9 +3,10 @@ import xml.etree.ElementTree as ET
 import numpy as np
 import pyarrow as pa
 import pytest
-from PySide6.QtCore import Qt
+from PySide6.QtCore import QPoint, Qt
 from PySide6.QtGui import QImage
-from tests.small_logs import MONDAY
+from PySide6.QtTest import QTest
+from tests.small_logs import MONDAY, log_of_traces
 
 from caseway.model.times import DAY
 from caseway_desktop.widgets import axes
@@ -27,6 +28,36 @@ def canvas(bench, qtbot):
     canvas.set_diagram(Diagram(nodes, edges))
     bench.settle()
     return canvas
+
+
+def test_a_graph_that_does_not_fit_is_moved_by_its_thumbnail(bench):
+    bench.add(log_of_traces([f"Step {n}" for n in range(16)]))
+    canvas = bench.view("Map").canvas
+    canvas.zoom(2)
+    end = canvas.scene.boxes[-1].center()
+    assert not canvas.rect().contains(canvas.to_widget(end).toPoint())
+    bench.click(canvas, canvas.rect().bottomRight() - QPoint(12, 9))
+    assert canvas.rect().contains(canvas.to_widget(end).toPoint())
+    assert bench.workspace.selection is None
+
+
+def test_groups_of_actions_unfold_and_open_from_the_keyboard(bench):
+    bench.add(log_of_traces("ab"))
+    panel = bench.window.action_panel
+    bench.window.activateWindow()
+    panel.list.setFocus()
+    bench.settle()
+    panel.list.setCurrentItem(*panel.list.findItems("▸ Discover", Qt.MatchFlag.MatchExactly))
+    for key in (Qt.Key.Key_Return, Qt.Key.Key_Down, Qt.Key.Key_Return):
+        QTest.keyClick(panel.list, key)
+    assert panel.form.action.group == "Discover"
+
+
+def test_the_check_for_clipped_text_finds_it(bench):
+    bench.add(log_of_traces("ab"))
+    bench.window.workspace_panel.export_button.setFixedWidth(30)
+    bench.view("Overview").tiles["cases"].name.setText(long := "A name that is far too long " * 3)
+    assert set(bench.clipped()) == {"Export…", long}
 
 
 def test_a_diagram_runs_downwards_and_its_parts_can_be_clicked(bench, canvas):

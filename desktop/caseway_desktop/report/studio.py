@@ -73,11 +73,9 @@ def _start_qt() -> None:
 def _title(workspace: Workspace, pins: Sequence[Pin]) -> str:
     """It names what the first view was made from, and so nothing that the report leaves out."""
     shown = next((workspace.items[pin.item] for pin in pins if pin.item), None)
-    if shown and captions.before_pseudonyms(shown, workspace):
-        shown = None
-    while shown and shown.recipe.inputs:
-        shown = workspace.items[shown.recipe.inputs[0]]
-    return f"Process analysis: {shown.name}" if shown else "Process analysis"
+    if not shown or captions.before_pseudonyms(shown, workspace):
+        return "Process analysis"
+    return f"Process analysis: {workspace.origin(shown).name}"
 
 
 class _Studio:

@@ -6,8 +6,11 @@ from functools import partial
 from typing import TYPE_CHECKING
 
 from caseway.actions import all_actions
+from caseway.workspace.recipe import READ
 from caseway.workspace.workspace import Item
-from caseway_desktop.session import Message, Session
+from caseway_desktop.item_notes import notes_of
+from caseway_desktop.jobs.runner import Job, State
+from caseway_desktop.session import Message
 from caseway_desktop.shell import project_tools
 
 if TYPE_CHECKING:
@@ -26,86 +29,72 @@ class NextStep:
     take: Callable[[], object]
 
 
-def next_steps(window: "MainWindow") -> list[NextStep]:
-    """For the current log, or the one that the current result came from."""
-    session, workspace = window.session, window.session.workspace
-    current = workspace.current
-    log = current and workspace.nearest(current, ["EventLog"])
-    if not log:
-        has_log = any(item.is_a(["EventLog"]) for item in workspace.items.values())
-        check = NextStep("Check conformance", "Of a log with this net", _form(session, "align"))
-        return [check] if has_log and current and current.is_a(["PetriNet"]) else []
-    steps = [
-        NextStep(
-            "Clean the data",
-            "Duplicates, spellings, odd dates",
-            partial(_show, session, log, "Data quality"),
-        ),
-        NextStep(
-            "Find the bottlenecks",
-            "Where cases lose most time",
-            partial(_show, session, log, "Bottlenecks"),
-        ),
-        NextStep(
-            "Check conformance",
-            "Where cases leave the model",
-            partial(_check_conformance, window, log),
-        ),
-        NextStep(
-            "Find unusual cases",
-            "Anomalies, each with its reason",
-            partial(_made, session, "find_anomalies", [log]),
-        ),
-        NextStep("Generate more cases", "A synthetic log like this", _form(session, "generate")),
-        NextStep("Write the report", "As a web page or a PDF", window.show_report),
-    ]
-    source = project_tools.source_of(workspace)
-    if source and "path" in source.recipe.parameters:
-        replace = partial(project_tools.replace_source, window)
-        steps.append(NextStep("Take in a corrected export…", "Makes every result again", replace))
-    return steps
+class NextSteps:
+    def __init__(self, window: "MainWindow") -> None:
+        self._window, self._session = window, window.session
+        self._workspace = window.session.workspace
+        self._started: dict[tuple[str, tuple[int, ...]], Job] = {}
 
+    def offered(self) -> list[NextStep]:
+        """For the current log, or the one that the current result came from."""
+        current = self._workspace.current
+        if current and (log := self._workspace.nearest(current, ["EventLog"])):
+            return self._for_log(log)
+        has_log = any(item.is_a(["EventLog"]) for item in self._workspace.items.values())
+        if has_log and current and current.is_a(["PetriNet"]):
+            return [NextStep("Check conformance", "Of a log with this net", self._form("align"))]
+        return []
 
-def _form(session: Session, action: str) -> Callable[[], object]:
-    return partial(session.action_requested.emit, all_actions()[action])
-
-
-def _show(session: Session, log: Item, view: str) -> None:
-    session.announced.emit(None)
-    session.workspace.set_current(log.id)
-    session.view_requested.emit(view)
-
-
-def _made(
-    session: Session,
-    action: str,
-    inputs: Sequence[Item],
-    then: Callable[[Item], object] | None = None,
-) -> None:
-    """Go to what an action made of these inputs, running it first if it has not been."""
-    ids = tuple(item.id for item in inputs)
-    for item in reversed(session.workspace.items.values()):
-        if (item.recipe.action, item.recipe.inputs) == (action, ids):
-            session.workspace.set_current(item.id)
-            if then:
-                then(item)
-            return
-    session.run(all_actions()[action], inputs, then=then)
-
-
-def _check_conformance(window: "MainWindow", log: Item) -> None:
-    session, workspace = window.session, window.session.workspace
-
-    def explain(result: Item) -> None:
-        if not result.warnings:
-            session.announced.emit(
-                Message(_OWN_NET, "info", [("Open a model…", window.choose_files)])
+    def _for_log(self, log: Item) -> list[NextStep]:
+        clean, rank = (partial(self._show, log, view) for view in ("Data quality", "Bottlenecks"))
+        check = partial(self._check_conformance, log)
+        detect = partial(self._go_to, "find_anomalies", [log])
+        steps = [
+            NextStep("Clean the data", "Duplicates, spellings, odd dates", clean),
+            NextStep("Find the bottlenecks", "Where cases lose most time", rank),
+            NextStep("Check conformance", "Where cases leave the model", check),
+            NextStep("Find unusual cases", "Anomalies, each with its reason", detect),
+            NextStep("Generate more cases", "A synthetic log like this", self._form("generate")),
+            NextStep("Write the report", "As a web page or a PDF", self._window.show_report),
+        ]
+        source = project_tools.source_of(self._workspace)
+        if source and source.recipe.action == READ:
+            replace = partial(project_tools.replace_source, self._window)
+            steps.append(
+                NextStep("Take in a corrected export…", "Makes every result again", replace)
             )
+        return steps
 
-    def align(net: Item) -> None:
-        _made(session, "align", [log, net], explain)
+    def _form(self, action: str) -> Callable[[], object]:
+        return partial(self._session.action_requested.emit, all_actions()[action])
 
-    if any(item.is_a(["PetriNet"]) and item.recipe.is_source for item in workspace.items.values()):
-        _form(session, "align")()
-    else:
-        _made(session, "discover", [log], align)
+    def _show(self, log: Item, view: str) -> None:
+        self._session.announced.emit(None)
+        self._workspace.set_current(log.id)
+        self._session.view_requested.emit(view)
+
+    def _go_to(
+        self, action: str, inputs: Sequence[Item], then: Callable[[Item], object] = lambda _: None
+    ) -> None:
+        """What an action made of these inputs. It is run if it has not been, and is not running."""
+        key = action, tuple(item.id for item in inputs)
+        for item in reversed(self._workspace.items.values()):
+            if (item.recipe.action, item.recipe.inputs) == key:
+                self._workspace.set_current(item.id)
+                then(item)
+                return
+        if key not in self._started or self._started[key].state is not State.RUNNING:
+            self._started[key] = self._session.run(all_actions()[action], inputs, then=then)
+
+    def _check_conformance(self, log: Item) -> None:
+        def explain(result: Item) -> None:
+            buttons = [("Open a model…", self._window.choose_files)]
+            text = "\n".join([_OWN_NET, *notes_of(result)])
+            level = "warning" if result.warnings else "info"
+            self._session.announced.emit(Message(text, level, buttons))
+
+        items = self._workspace.items.values()
+        if any(item.is_a(["PetriNet"]) and item.recipe.is_source for item in items):
+            self._form("align")()
+        else:
+            self._go_to("discover", [log], lambda net: self._go_to("align", [log, net], explain))

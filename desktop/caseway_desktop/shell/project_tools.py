@@ -17,9 +17,9 @@ if TYPE_CHECKING:
 
 
 def source_of(workspace: Workspace) -> Item | None:
-    """The nearest file that the current item came from."""
-    lineage = workspace.lineage(workspace.current) if workspace.current else ()
-    return next((item for item in lineage if item.recipe.is_source), None)
+    """The file that the current item came from."""
+    origin = workspace.current and workspace.origin(workspace.current)
+    return origin if origin and origin.recipe.is_source else None
 
 
 def replace_source(window: "MainWindow") -> None:

@@ -19,6 +19,13 @@ from caseway_desktop.widgets.controls import button, clear, column, label, panel
 _LONGEST_NAME = 28
 
 
+def _line(text: str, role: str) -> QLabel:
+    """In line with the text of the links."""
+    made = label(text, role)
+    made.setContentsMargins(5, 4, 0, 4)
+    return made
+
+
 class StartScreen(QWidget):
     def __init__(
         self,
@@ -31,7 +38,7 @@ class StartScreen(QWidget):
         prompts = [
             label("Drop a file or a folder here", "heading"),
             label(
-                "A project, an event log, an object-centric log, a Petri net or a DMN model",
+                "An export (CSV, Excel, Parquet), an XES or OCEL log, a model, or a project",
                 "muted",
             ),
         ]
@@ -48,10 +55,16 @@ class StartScreen(QWidget):
             for action in offered
         }
         self._recent, self._projects = column(spacing=0), column(spacing=0)
+        listed = {
+            "Try a sample": column(*self.samples.values(), spacing=0),
+            "Recent projects": self._projects,
+            "Recent files": self._recent,
+        }
         lists = row(
-            (column(label("Try a sample", "section"), *self.samples.values(), None, spacing=2), 1),
-            (column(label("Recent projects", "section"), self._projects, None, spacing=2), 1),
-            (column(label("Recent files", "section"), self._recent, None, spacing=2), 1),
+            *(
+                (column(_line(name, "section"), each, None, spacing=2), 1)
+                for name, each in listed.items()
+            )
         )
         promise = label("Process mining on your own computer. Nothing leaves it.", "muted")
         self.tour = button(
@@ -72,9 +85,9 @@ class StartScreen(QWidget):
                 button(name, partial(self._open_paths, [path]), "link", str(path))
             )
         if not self._recent.count():
-            self._recent.addWidget(label("None yet.", "muted"))
+            self._recent.addWidget(_line("None yet.", "muted"))
         if not self._projects.count():
-            self._projects.addWidget(label("None yet.", "muted"))
+            self._projects.addWidget(_line("None yet.", "muted"))
 
 
 def _plugin_warnings() -> list[QLabel]:

@@ -29,7 +29,7 @@ from caseway_desktop.shell.bars import MessageBar, SelectionBar
 from caseway_desktop.shell.filter_panel import FilterPanel
 from caseway_desktop.shell.job_list import JobList
 from caseway_desktop.shell.menus import build_menus
-from caseway_desktop.shell.next_steps import next_steps
+from caseway_desktop.shell.next_steps import NextSteps
 from caseway_desktop.shell.projects import Projects
 from caseway_desktop.shell.report_panel import NotesPanel, ReportPanel
 from caseway_desktop.shell.start_screen import StartScreen
@@ -59,7 +59,7 @@ class MainWindow(QMainWindow):
         )
         self.selection_bar = SelectionBar(session)
         self.views = ViewArea(session)
-        self.action_panel = ActionPanel(session, partial(next_steps, self))
+        self.action_panel = ActionPanel(session, NextSteps(self).offered)
         self.filter_panel = FilterPanel(session)
         self.report_panel, self.notes_panel = ReportPanel(self), NotesPanel(session.workspace)
         self.side_pages = tabs(

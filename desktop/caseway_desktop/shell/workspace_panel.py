@@ -59,6 +59,7 @@ class WorkspacePanel(QWidget):
         self._nodes: dict[int, QTreeWidgetItem] = {}
         self.tree = QTreeWidget()
         self.tree.setHeaderHidden(True)
+        self.tree.setVerticalScrollMode(QTreeWidget.ScrollMode.ScrollPerPixel)
         self.tree.setIndentation(12)
         self.tree.setRootIsDecorated(False)
         self.tree.setProperty("role", "panel")
@@ -112,7 +113,8 @@ class WorkspacePanel(QWidget):
         clear(self._recipe)
         if item := self._workspace.current:
             self.tree.setCurrentItem(self._nodes[item.id])
-            self.tree.scrollToItem(self._nodes[item.id])
+            # A message that comes with the item may yet take some of the room.
+            QTimer.singleShot(0, self, lambda: self.tree.scrollTo(self.tree.currentIndex()))
             for name, value in item.recipe.described():
                 self._recipe.addWidget(paragraph(f"{name}: {value}", "muted"))
             for note in notes_of(item):

@@ -10,6 +10,7 @@ from caseway.exploration.overview import unfinished_cases
 from caseway.model import columns
 from caseway.model.conformance import FITS, STATUSES, UNFINISHED, Alignments, Conformance
 from caseway.model.event_log import EventLog
+from caseway.wording import case_name
 from caseway_desktop import theme
 from caseway_desktop.view import View, ViewContext
 from caseway_desktop.views.conformance import score_text
@@ -80,13 +81,13 @@ class CaseDeviationsView(View):
         self._show_moves(cases[0])
         self._own_pick = np.zeros(len(self._cases), bool)
         self._own_pick[cases] = True
-        name = f"Case {self.result.case_ids[cases[0]].as_py()}"
+        name = case_name(self.result.case_ids[cases[0]].as_py())
         self.select(self._own_pick, name if len(cases) == 1 else "Picked from the deviations")
 
     def _show_moves(self, case: int) -> None:
         if isinstance(self.result, Alignments):
             self.strip.set_moves(
-                f"Case {self.result.case_ids[case].as_py()}", self.result.moves(case)
+                case_name(self.result.case_ids[case].as_py()), self.result.moves(case)
             )
 
 
@@ -122,7 +123,10 @@ class MoveStrip(Picture):
             return
         key = [Series(k.capitalize(), np.zeros(0), (c, 0.6)) for k, c in _MOVE_COLOURS.items()]
         draw_heading(painter, area, self.heading, key)
+        in_sight = QRectF(self.visibleRegion().boundingRect()) if painter.device() is self else area
         for (box, text), (_, kind) in zip(self._boxes, self.moves, strict=True):
+            if not box.intersects(in_sight):
+                continue
             colour, is_skip = _MOVE_COLOURS[kind], kind == "skipped"
             style = Qt.PenStyle.DashLine if is_skip else Qt.PenStyle.SolidLine
             painter.setPen(

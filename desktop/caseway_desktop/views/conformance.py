@@ -122,7 +122,8 @@ class ConformanceView(View):
     def _show(self, findings: "_Findings") -> None:
         self.findings = findings
         tips = {"Of all cases": "The share of the whole log's cases. Lower is better."}
-        self.table.set_table(findings.table, {"Of all cases": percent}, tips)
+        counts = dict.fromkeys(("Cases", "Broken by", "Times"), "{:,}".format)
+        self.table.set_table(findings.table, {"Of all cases": percent, **counts}, tips)
         if self.canvas and findings.diagram:
             # Nodes are listed from the most frequent deviation.
             self.canvas.opens_on = next(iter(findings.at_node), None)

@@ -5,6 +5,7 @@ import pyarrow as pa
 
 from caseway.exploration.event_table import event_table
 from caseway.model.event_log import EventLog
+from caseway.wording import case_name
 from caseway_desktop.view import View, ViewContext
 from caseway_desktop.widgets.controls import column
 from caseway_desktop.widgets.table import Table
@@ -42,4 +43,4 @@ class LogTableView(View):
 
     def _select_case(self, event: int) -> None:
         name = self.log.case_ids[int(self.log.case[event])].as_py()
-        self.select(self.log.cases_with(np.array([event])), f"Case {name}")
+        self.select(self.log.cases_with(np.array([event])), case_name(name))

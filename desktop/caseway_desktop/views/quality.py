@@ -5,7 +5,7 @@ from typing import get_args
 
 import numpy as np
 import pyarrow as pa
-from PySide6.QtWidgets import QGridLayout
+from PySide6.QtWidgets import QGridLayout, QWidget
 
 from caseway.actions.builtin.quality import Fault
 from caseway.actions.steps import Step
@@ -15,8 +15,18 @@ from caseway.exploration.spellings import usual_spellings
 from caseway.model.event_log import EventLog
 from caseway.wording import counted, percent
 from caseway_desktop.item_notes import notes_of, rows_in_words
+from caseway_desktop.session import Session
 from caseway_desktop.view import View, ViewContext
-from caseway_desktop.widgets.controls import Tile, button, column, label, panel, row, scrolling
+from caseway_desktop.widgets.controls import (
+    SCREEN_ONLY,
+    Tile,
+    button,
+    column,
+    label,
+    panel,
+    row,
+    scrolling,
+)
 from caseway_desktop.widgets.table import Table
 
 _PER_ROW = 4
@@ -59,8 +69,13 @@ class QualityView(View):
         about = row((column(self.heading, self.meaning, spacing=2), 1), self.remedy, spacing=16)
         self._details = panel(column(about, (self.table, 1), (self.notes, 1)))
         self._details.hide()
-        summary = column(column(self.verdict, self.accounting, spacing=2), self._grid, self.passed)
-        page = column(summary, (self._details, 1000), None, margin=14, spacing=16)
+        self._summary = column(
+            column(self.verdict, self.accounting, spacing=2), self._grid, self.passed
+        )
+        self.all_clear = _all_clear(self.session)
+        # The last part takes the spare room only when neither of these shows.
+        below = (self._details, 1000), (self.all_clear, 1000), None
+        page = column(self._summary, *below, margin=14, spacing=16)
         self.setLayout(page)
         self.compute(_examine, self.log, then=self._show)
 
@@ -84,8 +99,12 @@ class QualityView(View):
         self.accounting.setText(rows_in_words(rows) if rows else checked)
         passed = [finding.title.lower() for name, finding in findings.items() if name not in found]
         self.passed.setText(f"Not found: {', '.join(passed)}." if passed else "")
-        # None asks for the counts alone, as in the standard report.
-        if self.tiles and (listed := self.settings.get("listed", "")) is not None:
+        self.all_clear.setVisible(not self.tiles)
+        # None asks for the counts and their meanings alone, as in the standard report.
+        if (listed := self.settings.get("listed", "")) is None:
+            for finding in found.values():
+                self._summary.addWidget(label(f"{finding.title}: {finding.meaning}", wrap=True))
+        elif self.tiles:
             self._list(listed if listed in self.tiles else next(iter(self.tiles)))
 
     def _add_tile(self, name: str, figure: str, title: str, tip: str = "") -> None:
@@ -166,6 +185,15 @@ class QualityView(View):
             )
         elif name != _SKIPPED:
             self.select(log.cases_with(rows), self.quality.findings[name].title)
+
+
+def _all_clear(session: Session) -> QWidget:
+    words = label("There is nothing to clean.", "muted")
+    onward = button("Show the map", partial(session.view_requested.emit, "Map"))
+    made = panel(column(None, row(None, words, None), row(None, onward, None), None))
+    made.setProperty(SCREEN_ONLY, True)
+    made.hide()
+    return made
 
 
 def _examine(log: EventLog) -> tuple[Quality, pa.Table]:

@@ -179,7 +179,9 @@ def _safe_pin(pin: Pin, item: Item, names: Pseudonyms) -> Pin:
     settings = {
         key: value
         for key, value in pin.settings.items()
-        if all(names.hidden(t) == t and not names.hints_at_someone(t) for t in texts_in(value))
+        # A short case id is not recognised inside other text.
+        if key != "case"
+        and all(names.hidden(t) == t and not names.hints_at_someone(t) for t in texts_in(value))
     }
     safe = Pin(pin.view, "", item.id, pin.view, settings)
     ids = [None] if pin.selected is None else names.of(pin.selected.to_pylist(), "Case")

@@ -167,6 +167,10 @@ class Workspace:
             yield ancestor
             queue.extend(self.items[source] for source in ancestor.recipe.inputs)
 
+    def origin(self, item: Item) -> Item:
+        """Where its first inputs lead: for an alignment the log's file, and not the net's."""
+        return self.origin(self.items[item.recipe.inputs[0]]) if item.recipe.inputs else item
+
     def nearest(self, item: Item, kinds: Sequence[str]) -> Item | None:
         return next((ancestor for ancestor in self.lineage(item) if ancestor.is_a(kinds)), None)
 

@@ -11,6 +11,7 @@ from caseway.exploration.filters.attributes import CASE, column_named, column_na
 from caseway.exploration.statistics.breakdowns import value_groups
 from caseway.model.event_log import EventLog
 from caseway.model.times import NO_TIME, to_local
+from caseway.wording import case_name
 from caseway_desktop.jobs.runner import Job
 from caseway_desktop.view import View, ViewContext
 from caseway_desktop.views.dotted.chart import MOST_COLOURS, Content, DottedChart
@@ -95,7 +96,7 @@ class DottedView(View):
     def _describe(self, event: int) -> str:
         log = self.log
         lines = [
-            f"Case {log.case_ids[log.case[event]].as_py()}",
+            case_name(log.case_ids[log.case[event]].as_py()),
             log.activities[log.activity[event]],
         ]
         if log.resource[event] >= 0:

@@ -148,6 +148,8 @@ class MapBase(View):
         bottom = row(*sliders, (self.legend, 5), spacing=6)
         self.legend.setAlignment(Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
         self.setLayout(column(top, *above, (self._pages, 1), *below, bottom, margin=8, spacing=4))
+        if self.settings.get("table"):
+            self.table_button.click()
 
     def refresh(self) -> None:
         """Count anew, and then draw."""
@@ -297,6 +299,7 @@ class MapBase(View):
             self.select(None)
 
     def _swap_pages(self) -> None:
+        self.settings["table"] = self.table_button.isChecked()
         self._pages.setCurrentWidget(self.table if self.table_button.isChecked() else self.canvas)
         self._fill_table()
 

@@ -97,6 +97,7 @@ class Activities(Breakdown):
 class Resources(Breakdown):
     title = "Resources"
     noun = "resource"
+    needs_resources = True
 
     def count(self) -> None:
         self.load(breakdowns.by_resource, then=self.show_statistics)
@@ -127,7 +128,7 @@ class Attributes(Breakdown):
                 breakdowns.by_attribute, self.attribute.currentText(), then=self.show_statistics
             )
         else:
-            self.say("This log has no attributes besides its activities, resources and times.")
+            self.lacks("This log has no attributes besides its activities, resources and times.")
 
     def show_statistics(self, statistics: Statistics) -> None:
         self.ranked = "median" not in statistics.facts

@@ -14,22 +14,28 @@ from caseway_desktop.views.statistics import headings
 from caseway_desktop.widgets.controls import choice, column, empty_state, panel
 from caseway_desktop.widgets.table import Table
 
+_NO_RESOURCES = (
+    "This needs to know who did what, and the log has no resources. If a column of its file "
+    "says so, make that the Resource under File → Change import settings."
+)
+
 
 class Page(QWidget):
     title: ClassVar[str] = ""
+    needs_resources: ClassVar[bool] = False
 
     def __init__(self, view: View) -> None:
         super().__init__()
         self.view = view
         self.log: EventLog = view.artifact
         self.note = empty_state("Counting…")
-        self._body = QWidget()
+        self._bar, self._body = QWidget(), QWidget()
 
     def arrange(self, bar: QBoxLayout, body: QLayout) -> None:
-        """The bar stays when a note takes the place of the body."""
-        self._body = panel(body)
+        """The bar stays when a note takes the place of the body, unless no choice can help."""
+        self._bar, self._body = panel(bar), panel(body)
         self._body.hide()
-        self.setLayout(column(bar, (self.note, 1), (self._body, 1)))
+        self.setLayout(column(self._bar, (self.note, 1), (self._body, 1)))
 
     def load(
         self, function: Callable[..., Any], *arguments: Any, then: Callable[[Any], object]
@@ -41,6 +47,9 @@ class Page(QWidget):
         def refuse(job: Job) -> None:
             self.say(job.explanation)
 
+        if self.needs_resources and not self.log.resources:
+            self.lacks(_NO_RESOURCES)
+            return
         jobs = self.view.session.jobs
         jobs.start(function, self.log, *arguments, then=show, on_error=refuse, owner=self)
 
@@ -48,6 +57,11 @@ class Page(QWidget):
         self.note.setText(text)
         self.note.setVisible(bool(text))
         self._body.setVisible(not text)
+
+    def lacks(self, text: str) -> None:
+        """Say what the log would need for this page."""
+        self._bar.hide()
+        self.say(text)
 
     def chooser(
         self, name: str, options: list[str], on_change: Callable[[], object], first: str = ""

@@ -30,6 +30,9 @@ from caseway_desktop.widgets.marks import group_colour
 _FIRST_LINKS, _MOST_LINKS = 24, 150
 _SIMILARITY = "role similarity"
 _NAMES_LISTED = 60
+_FEW_RESOURCES = 60
+_Parties = dict[str, tuple[int, str]]
+"""For each resource or role, the number of its role and a line that describes it."""
 
 
 def _similarity(view: View) -> float:
@@ -39,12 +42,15 @@ def _similarity(view: View) -> float:
 class Handovers(TablePage):
     title = "Hand-overs"
     noun = "link"
+    needs_resources = True
 
     def __init__(self, view: View) -> None:
         super().__init__(view)
-        self._roles: dict[str, int] = {}
+        self._parties: _Parties = {}
         self._counted_at = 0.0
-        self.between = self.chooser("Between", ["resources", "roles"], self._count)
+        # Among hundreds of people, the busiest links are a sliver of the whole.
+        first = "roles" if len(self.log.resources) > _FEW_RESOURCES else "resources"
+        self.between = self.chooser("Between", ["resources", "roles"], self._count, first)
         self.links = slider(1, _MOST_LINKS, view.settings.get("links", _FIRST_LINKS), self._draw)
         self.links.setAccessibleName("Links shown")
         self.shown = ElidedLabel(role="muted")
@@ -71,8 +77,8 @@ class Handovers(TablePage):
         self._counted_at = _similarity(self.view)
         self.load(_network, self.between.currentText(), self._counted_at, then=self._show)
 
-    def _show(self, network: tuple[Statistics, dict[str, int]]) -> None:
-        statistics, self._roles = network
+    def _show(self, network: tuple[Statistics, _Parties]) -> None:
+        statistics, self._parties = network
         self.show_statistics(statistics)
         if not statistics.table.num_rows:
             self.say("No case passes from one resource to another.")
@@ -107,9 +113,8 @@ class Handovers(TablePage):
         )
 
     def _node(self, name: str) -> Node:
-        role = self._roles[name]
-        colour, role_name = group_colour(role), people.role_names(role + 1)[-1]
-        detail = role_name if self.between.currentText() == "resources" else ""
+        role, detail = self._parties[name]
+        colour = group_colour(role)
         return Node(name, name, detail, fill=(colour, 0.25), outline=colour)
 
     def _select_picked(self, picked: Node | Edge | None) -> None:
@@ -123,17 +128,21 @@ class Handovers(TablePage):
             )
 
 
-def _network(log: EventLog, between: str, similarity: float) -> tuple[Statistics, dict[str, int]]:
-    """The hand-overs, and the role of each party."""
+def _network(log: EventLog, between: str, similarity: float) -> tuple[Statistics, _Parties]:
     statistics, role = people.handovers(log, between, similarity), activity_roles(log, similarity)
-    if between == "roles":
-        return statistics, {name: n for n, name in enumerate(people.role_names(role.max() + 1))}
-    return statistics, dict(zip(log.resources, resource_roles(log, role).tolist(), strict=True))
+    names = people.role_names(role.max() + 1)
+    if between == "resources":
+        roles = zip(log.resources, resource_roles(log, role).tolist(), strict=True)
+        return statistics, {resource: (n, names[n]) for resource, n in roles}
+    # A role goes by its busiest activity, which comes last.
+    does = {int(role[code]): log.activities[code] for code in np.argsort(np.bincount(log.activity))}
+    return statistics, {name: (n, does.get(n, "")) for n, name in enumerate(names)}
 
 
 class Roles(TablePage):
     title = "Roles"
     noun = "role"
+    needs_resources = True
 
     def __init__(self, view: View) -> None:
         super().__init__(view)

@@ -7,7 +7,7 @@ from PySide6.QtCore import QLineF, QRectF
 from PySide6.QtGui import QPainter, QPen
 
 from caseway.model.traces import Anomalies
-from caseway.wording import counted, percent
+from caseway.wording import case_name, counted, percent
 from caseway_desktop import theme
 from caseway_desktop.view import View, ViewContext
 from caseway_desktop.views.variants.badges import Badges
@@ -122,5 +122,5 @@ class AnomaliesView(View):
     def _select_case(self, place: int) -> None:
         case = self.artifact.ranking[place]
         self.select(
-            np.arange(len(self.artifact.scores)) == case, f"Case {self.artifact.case_ids[case]}"
+            np.arange(len(self.artifact.scores)) == case, case_name(self.artifact.case_ids[case])
         )

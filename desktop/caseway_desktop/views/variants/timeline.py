@@ -6,7 +6,7 @@ from PySide6.QtGui import QEnterEvent, QPainter, QPen
 
 from caseway.model.event_log import EventLog
 from caseway.model.times import NO_TIME, to_local
-from caseway.wording import counted
+from caseway.wording import case_name, counted
 from caseway_desktop import theme
 from caseway_desktop.views.maps.looks import short_time, time_text
 from caseway_desktop.views.maps.process import waiting_name
@@ -58,7 +58,7 @@ class Timeline(Rows):
         log, first = self._log, int(self._log.case_start[self.case])
         length = int(log.case_end[self.case]) - first
         facts = [counted(self.count, "event"), *[time_text(length)] * (first != NO_TIME)]
-        draw_heading(painter, area, " · ".join([f"Case {log.case_ids[self.case]}", *facts]), ())
+        draw_heading(painter, area, " · ".join([case_name(log.case_ids[self.case]), *facts]), ())
         names = min(self._widths[0], (0.34 if first != NO_TIME else 0.6) * area.width())
         people = min(self._widths[1], 0.18 * area.width())
         top, height = area.top() + self.heading_height, len(rows) * self.row_height

@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QCheckBox, QSplitter
 
 from caseway.exploration.variant_list import case_list, median_durations, write_variants
 from caseway.model.event_log import EventLog
-from caseway.wording import counted
+from caseway.wording import case_name, counted
 from caseway_desktop.view import View, ViewContext
 from caseway_desktop.views.variants.badges import Badges
 from caseway_desktop.views.variants.key import Key
@@ -70,7 +70,7 @@ class VariantsView(View):
         fits = self.strips.width_of(0) < _ROOM_FOR_NAMES
         self.full_names.setChecked(self.settings.get("full names", fits))
         self.full_names.toggled.connect(self._choose_names)
-        self.cases = Table(self.session, f"{self.item.name} cases", "case")
+        self.cases = Table(self.session, f"{self.item.name} cases", "case", wide_column=0)
         self.cases.search.setMaximumWidth(85)
         self.cases.set_table(cases)
         self.timeline = Timeline(self.log, badges)
@@ -128,7 +128,7 @@ class VariantsView(View):
 
     def _select_case(self, case: int) -> None:
         self._picked = np.arange(self.log.n_cases) == case
-        self.select(self._picked, f"Case {self.log.case_ids[case]}")
+        self.select(self._picked, case_name(self.log.case_ids[case]))
 
     def _export_table(self) -> None:
         kinds = {"Excel workbook": [".xlsx"], "CSV": [".csv"]}
