@@ -67,7 +67,7 @@ def sharing(tmp_path_factory):
     made(workspace, "generate", log, method="transition-system")
     caseway.write(caseway.random_net(), folder / "Acmecorp.pnml")
     made(workspace, "token_replay", log, read_into(workspace, folder / "Acmecorp.pnml"))
-    settings = {"paths": 20, "who": PEOPLE[0]}
+    settings = {"case": "17", "paths": 20, "who": PEOPLE[0]}
     pin = Pin("Annika", "Okonkwo", 1, "Map", settings, pa.array(["ORD-7701"]), "Borislav", "ORD-1")
     workspace.set_pins([pin, Pin("Acmecorp", "Chiamaka is slow")])
     workspace.write(title="Acmecorp", notes="Call Annika")
