@@ -13,6 +13,8 @@ import caseway
 from caseway.model.object_log import Links
 
 pytestmark = pytest.mark.filterwarnings("ignore:No decision was found")
+MISLEADING_SEEDS = {14: [4, 44, 172, 246, 278], 20: [94, 289]}
+"""With these, random outcomes happen to go with one of the inputs."""
 
 
 def outputs(log, **settings):
@@ -215,6 +217,67 @@ def test_serial_numbers_are_identifiers(name, values, decides):
     shop.write(0, name, values)
     shop.write(2, "outcome", np.where(values > np.median(values), "late", "early"))
     assert outputs(shop.log()) == ["outcome"] * decides
+
+
+@pytest.mark.parametrize("orders", [14, 20])
+def test_few_objects_show_a_plain_rule_and_no_chance_one(orders):
+    def found(seed, outcome):
+        shop = Shop(seed, orders)
+        flag = shop.attributes()["Order", "field3"]
+        shop.write(2, "outcome", outcome(shop.random, flag))
+        return "outcome" in outputs(shop.log())
+
+    def at_random(seed):
+        return lambda random, _: random.choice(["a", "b", "c"][: 2 + seed % 2], orders)
+
+    assert not any(found(seed, at_random(seed)) for seed in MISLEADING_SEEDS[orders])
+    assert found(0, lambda _, flag: np.where(flag, "a", "b"))
+
+
+def credit_shop(seed, orders=400, missing=0.0):
+    shop = Shop(seed, orders)
+    others = shop.attributes()
+    limit = shop.random.integers(1, 21, shop.sizes["Customer"]) * 100
+    amount = shop.random.integers(1, 41, orders) * 50
+    shop.static("Customer", "credit limit", limit)
+    shop.write(0, "amount", amount, missing)
+    return shop, amount, limit[shop.customer], others["Order", "field3"]
+
+
+@pytest.mark.parametrize(
+    ("refers", "columns"),
+    [
+        (lambda amount, limit, _: amount > limit, {"amount > credit limit"}),
+        (lambda amount, limit, _: amount < limit, {"amount ≥ credit limit"}),
+        (lambda a, limit, flag: (a > limit) & flag, {"amount > credit limit", "field3"}),
+        (lambda a, limit, _: (a > limit) | (a >= 1500), {"amount > credit limit", "amount"}),
+        (lambda amount, limit, _: (amount >= 800) & (limit < 1200), {"amount", "credit limit"}),
+    ],
+    ids=["above", "below", "and a flag", "or a threshold", "two thresholds"],
+)
+def test_two_inputs_are_compared_where_the_rule_does(refers, columns, tmp_path):
+    shop, *inputs = credit_shop(11, orders=800)
+    right = np.where(refers(*inputs), "refer", "accept")
+    logged = shop.spoiled(right, 0.04)
+    shop.write(2, "outcome", logged)
+    log = shop.log()
+    node = decision(caseway.mine_decisions(log, tmp_path / "m.dmn"), "outcome")
+    assert {clause.label for clause in node.logic.inputs} == columns
+    assert inputs_of(node) >= {("Order", "amount"), ("Customer", "credit limit")}
+    assert caseway.check_decisions(log, tmp_path / "m.dmn")["violations"] == (logged != right).sum()
+
+
+def test_a_comparison_routes_a_large_log_with_gaps_and_runs_from_its_file(tmp_path):
+    shop, amount, limit, _ = credit_shop(12, orders=2400, missing=0.05)
+    shop.last_steps = np.where(amount > limit, "Escalate", "Close")
+    log = shop.log()
+    node = decision(caseway.mine_decisions(log, tmp_path / "m.dmn"), "next activity")
+    assert [clause.text for clause in node.logic.inputs] == ["amount > credit_limit"]
+    assert (
+        caseway.check_decisions(log, tmp_path / "m.dmn")["violations"] == node.evidence.breaks.sum()
+    )
+    ran = caseway.decide(tmp_path / "m.dmn", value=["amount=501", "credit limit=500"])
+    assert ran["decisions"][0]["value"] == "Escalate"
 
 
 def test_a_chance_likeness_among_few_objects_is_no_copy():

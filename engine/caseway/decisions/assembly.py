@@ -175,10 +175,15 @@ def _labels(learnt: Learnt) -> list[str]:
 def _logic(learnt: Learnt, name: str, inputs: list[str]) -> Logic:
     if learnt.formula:
         return Expression(learnt.formula.feel(inputs), learnt.formula.words(_labels(learnt)))
-    asked = [(learnt.inputs[i], inputs[i]) for i in learnt.asked]
+    names = {reading.source: text for reading, text in zip(learnt.inputs, inputs, strict=True)}
     return Table(
         tuple(
-            Clause(reading.source.label, text, type_ref(reading.values)) for reading, text in asked
+            Clause(
+                column.source.label,
+                column.feel([names[part.source] for part in column.parts]),
+                type_ref(column.values),
+            )
+            for column in learnt.asked
         ),
         (Clause(learnt.outcomes.site.attribute, name, type_ref(learnt.expected)),),
         learnt.rules,

@@ -10,15 +10,16 @@ import numpy as np
 from caseway import progress
 from caseway.compute import Backend
 from caseway.decisions import learning, selection
-from caseway.decisions.inputs import candidates, sites
+from caseway.decisions.inputs import candidates, comparisons, sites
 from caseway.decisions.inputs.candidates import Candidate
+from caseway.decisions.inputs.comparisons import Comparison
 from caseway.decisions.inputs.reading import Reader, Reading
 from caseway.decisions.inputs.sites import Outcomes
 from caseway.decisions.learning import Classes, Learnt, Trial
 from caseway.decisions.rules import search
 from caseway.decisions.rules import tree as trees
 from caseway.decisions.rules.features import Examples
-from caseway.decisions.rules.tree import Split
+from caseway.decisions.rules.tree import COINCIDENCE_BITS, Split, Tree
 from caseway.model import columns
 from caseway.model.decision_model import Site, Source
 
@@ -92,6 +93,8 @@ class _Question:
     def _in_full(self, reading: Reading) -> Reading:
         if len(reading.values) == len(self.outcomes.moments):
             return reading
+        if isinstance(reading, Comparison):
+            return Comparison.of(reading.sign, *map(self._in_full, reading.parts))
         return self.reader.read(reading.source, self.outcomes.moments)
 
     def _convinces(self, learnt: Learnt) -> bool:
@@ -121,20 +124,42 @@ class _Question:
         if len(classes.values) < 2 or len(rows) < LEAST_ACCURACY * len(classes.codes):
             return None
         usable = [candidate for candidate in found if candidate.usable]
-        most_errors = min(0.85 * self._guessing_errors(self.trial.searched), 0.45 * len(rows))
         while usable:
-            examples = replace(classes.examples([c.feature for c in usable]), backend=self.backend)
-            tree = search.best_tree(examples, rows, most_errors=most_errors)
+            offered, examples, tree = self._shortest(usable, classes, rows)
             if not isinstance(tree, Split):
                 break
-            used = trees.inputs(tree)
             memorised = [
-                f for f in used if self._only_memorises(usable[f], examples, classes, tree, f)
+                offered[f]
+                for f in trees.inputs(tree)
+                if self._only_memorises(offered[f], examples, classes, tree, f)
             ]
             if not memorised:
-                return self._finished(found, usable, classes, tree)
-            usable = [candidate for f, candidate in enumerate(usable) if f not in memorised]
+                return self._finished(found, offered, classes, tree)
+            usable = [candidate for candidate in usable if candidate not in memorised]
         return None
+
+    def _shortest(
+        self, usable: list[Candidate], classes: Classes, rows: np.ndarray
+    ) -> tuple[list[Candidate], Examples, Tree]:
+        """The best tree with what it was offered. Comparing inputs has to beat not doing so."""
+
+        def searched(offered: list[Candidate]) -> tuple[list[Candidate], Examples, Tree]:
+            examples = replace(classes.examples([c.feature for c in offered]), backend=self.backend)
+            most_errors = min(0.85 * self._guessing_errors(self.trial.searched), 0.45 * len(rows))
+            tree = search.best_tree(
+                examples, rows, most_errors=most_errors, margin=COINCIDENCE_BITS
+            )
+            return offered, examples, tree
+
+        _, examples, plain = without = searched(usable)
+        compared, naming = comparisons.promising(usable, examples, rows)
+        if not compared:
+            return without
+        offered, examples, tree = searched(usable + compared)
+        price = naming * sum(feature >= len(usable) for feature in trees.inputs(tree))
+        before, after = (trees.description_bits(each, examples, rows) for each in (plain, tree))
+        is_shorter = price and after + price + COINCIDENCE_BITS < before
+        return (offered, examples, tree) if is_shorter else without
 
     def _only_memorises(
         self, candidate: Candidate, examples: Examples, classes: Classes, tree: Split, feature: int
@@ -170,12 +195,14 @@ class _Question:
         root = chosen.index(groups[tree.feature][0])
         learnt = learning.learn_table(self.outcomes, inputs, root, self.trial)
         if learnt:
-            learnt.inputs = [inputs[i] for i in learnt.asked]
-            learnt.asked = list(range(len(learnt.inputs)))
+            learnt.inputs = [
+                *{p.source: p for column in learnt.asked for p in column.parts}.values()
+            ]
             learnt.equivalents = tuple(
                 (ranked[first].source.label, ranked[other].source)
                 for first, *others in groups.values()
                 for other in others
+                if not isinstance(ranked[other].reading, Comparison)
             )
         return learnt
 

@@ -94,8 +94,8 @@ class Learnt:
     held_right: np.ndarray
     rule: np.ndarray
     formula: Formula | None = None
-    asked: list[int] = field(default_factory=list)
-    """The inputs that are columns of the table."""
+    asked: list[Reading] = field(default_factory=list)
+    """The columns of the table, which are inputs or compare two."""
     rules: tuple[Rule, ...] = ()
     tree: Branch | None = None
     intervals: tuple[Interval, ...] = ()
@@ -245,7 +245,7 @@ def learn_table(
         np.ones(len(rule), bool),
         *held_out_rules(examples, classes, pool, root, trial),
         rule,
-        asked=list(boxes[0].accepts),
+        asked=[inputs[feature] for feature in boxes[0].accepts],
         rules=tuple(rules),
         tree=_Branches(examples, classes, cuts, labels).of(tree, "", everything, {}),
         intervals=tuple(

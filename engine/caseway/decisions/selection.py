@@ -15,12 +15,10 @@ from caseway.decisions.inputs.reading import Reading
 from caseway.decisions.inputs.sites import Outcomes
 from caseway.decisions.learning import Learnt, Trial
 from caseway.decisions.rules.features import numbers
-from caseway.decisions.rules.tree import exception_bits
+from caseway.decisions.rules.tree import COINCIDENCE_BITS, exception_bits
 from caseway.model import columns
 
 _LEAST_KNOWN = 0.4
-_COINCIDENCE_BITS = 6
-"""What a copy must save, so that chance makes one in about one site of 64 at most."""
 
 
 def best_formula(
@@ -73,7 +71,7 @@ def _best_copy(offered: Sequence[Reading], target: pa.Array) -> Reading | None:
             share = learning.same_values(values, target)[known].mean()
             # A fuller column beats one that is slightly more right where it has a value.
             merit = share + 0.1 * known.mean()
-            naming = math.log2(len(offered)) + _COINCIDENCE_BITS
+            naming = math.log2(len(offered)) + COINCIDENCE_BITS
             if (
                 share >= LEAST_SHARE
                 and merit > most

@@ -1,5 +1,6 @@
 """Reading an input as of a deciding event."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -84,6 +85,15 @@ class Reading:
     owner: np.ndarray
     written: np.ndarray
     """-1 where there is no value."""
+
+    @property
+    def parts(self) -> tuple["Reading", ...]:
+        """What is read from the log for it."""
+        return (self,)
+
+    def feel(self, names: Sequence[str]) -> str:
+        """As an expression, given the names of its parts."""
+        return names[0]
 
 
 class Reader:

@@ -113,10 +113,12 @@ def best_tree(
     rows: np.ndarray,
     most_rules: int = MOST_RULES,
     most_errors: float = math.inf,
+    margin: float = 0,
 ) -> Tree:
     """The shortest tree found by dropping and swapping inputs.
 
-    It gives up at once if the first tree makes more than `most_errors`.
+    It gives up at once if the first tree makes more than `most_errors`. It must be `margin` bits
+    shorter than no rule at all.
     """
     everything = np.arange(len(examples.features))
     plain: Tree = int(np.bincount(examples.target[rows]).argmax())
@@ -136,7 +138,7 @@ def best_tree(
         tree = fit(examples, rows, untried[0][0], most_rules, untried[0][1])
         if (bits := trees.description_bits(tree, examples, rows)) < least - 1e-6:
             best, least = tree, bits
-    return best if least < trees.description_bits(plain, examples, rows) else plain
+    return best if least + margin < trees.description_bits(plain, examples, rows) else plain
 
 
 def _moves(tree: Tree, rivals: set[int]) -> list[_Move]:

@@ -8,6 +8,8 @@ import numpy as np
 
 from caseway.decisions.rules.features import Examples
 
+COINCIDENCE_BITS = 6
+"""What a finding must save, so that chance makes one in about one site of 64 at most."""
 _READING_SHARE = 0.03
 """One more rule must remove this share of the exceptions. In a large, untidy log there is always
 another small effect that is real, and a table of them all is of use to nobody."""

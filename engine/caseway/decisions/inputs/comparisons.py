@@ -1,0 +1,82 @@
+"""Yes-or-no inputs that compare two numbers, such as 'amount > credit limit'."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+import pyarrow as pa
+
+from caseway import progress
+from caseway.decisions.inputs.candidates import Candidate
+from caseway.decisions.inputs.reading import Reading
+from caseway.decisions.rules import splitting
+from caseway.decisions.rules.features import Examples, Feature, numbers
+from caseway.decisions.rules.tree import COINCIDENCE_BITS
+
+_SIGNS = {">": np.greater, "≥": np.greater_equal}
+_MOST_NUMBERS = 40
+_MOST_OFFERED = 6
+
+
+@dataclass(frozen=True, eq=False)
+class Comparison(Reading):
+    """Its source only gives it a label. It is read from its two parts."""
+
+    sign: str
+    first: Reading
+    second: Reading
+
+    @classmethod
+    def of(cls, sign: str, first: Reading, second: Reading) -> "Comparison":
+        sources = first.source, second.source
+        are_namesakes = sources[0].label == sources[1].label
+        labels = [source.label + f" of {source.owner}" * are_namesakes for source in sources]
+        source = replace(first.source, attribute=f" {sign} ".join(labels), aggregate="")
+        ours, theirs = (numbers(part.values).round(9) for part in (first, second))
+        values = pa.array(_SIGNS[sign](ours, theirs), mask=np.isnan(ours - theirs))
+        nobody, written = np.full(len(values), -1), np.maximum(first.written, second.written)
+        return cls(replace(source, previous=False), values, nobody, written, sign, first, second)
+
+    @property
+    def parts(self) -> tuple[Reading, ...]:
+        return self.first, self.second
+
+    def feel(self, names: Sequence[str]) -> str:
+        return f" {self.sign.replace('≥', '>=')} ".join(names)
+
+
+def promising(
+    offered: Sequence[Candidate], examples: Examples, rows: np.ndarray
+) -> tuple[list[Candidate], float]:
+    """The comparisons that tell more than either number does, and the bits that name one."""
+    pool = [f for f, own in enumerate(examples.features) if own.numeric and own.size > 2]
+    if len(pool := pool[:_MOST_NUMBERS]) < 2:
+        return [], 0
+    naming = math.log2(len(pool) * (len(pool) - 1))
+    values = np.array([numbers(offered[f].reading.values)[rows].round(9) for f in pool])
+    alone = splitting.gains(examples, rows, np.array(pool))[0]
+    classes = np.eye(examples.classes, dtype=np.float32)[examples.target[rows]]
+    found = []
+    for first in range(len(pool) - 1):
+        progress.checkpoint()
+        gaps = values[first] - values[first + 1 :]
+        above, level, below = (
+            (side @ classes).astype(int) for side in (gaps > 0, gaps == 0, gaps < 0)
+        )
+        # For each sign, the counts of the classes where it holds and where it does not.
+        sides = np.array([[above, level + below], [above + level, below]])
+        saved = examples.entropy(above + level + below) - examples.entropy(sides).sum(axis=1)
+        for later, (best, sign) in enumerate(zip(saved.max(0), saved.argmax(0), strict=True)):
+            second = first + 1 + later
+            if best - naming > max(alone[first], alone[second], COINCIDENCE_BITS):
+                found.append((best, pool[first], pool[second], list(_SIGNS)[sign]))
+    kept = []
+    for best, first, second, sign in sorted(found, key=lambda pair: -pair[0])[:_MOST_OFFERED]:
+        # Rows that repeat a pair of values, as a customer's orders may, are no further evidence.
+        codes = [examples.features[f].codes[rows].astype(np.int64) for f in (first, second)]
+        distinct = len(np.unique(codes[0] * (len(examples.target) + 1) + codes[1]))
+        if best * distinct / len(rows) > naming + COINCIDENCE_BITS:
+            reading = Comparison.of(sign, offered[first].reading, offered[second].reading)
+            kept.append(Candidate(reading, Feature.of(reading.values)))
+    return kept, naming
