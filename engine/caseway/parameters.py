@@ -130,7 +130,11 @@ class Parameter:
         except (TypeError, ValueError):
             raise self._refusal(_TYPE_WORDS[self.type], given) from None
         if self.choices and value not in self.choices:
-            raise self._refusal("one of " + ", ".join(self.choices), given)
+            # A word that only one phrase has stands for it, which spares the shell's quotes.
+            phrases = [choice for choice in self.choices if value in choice.split()]
+            if len(phrases) != 1:
+                raise self._refusal("one of " + ", ".join(self.choices), given)
+            value = phrases[0]
         if self.about.min is not None and value < self.about.min:
             raise self._refusal(f"at least {self.about.min:,}", given)
         if self.about.max is not None and value > self.about.max:

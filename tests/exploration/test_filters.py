@@ -263,3 +263,11 @@ def test_a_run_reuses_unchanged_steps_and_its_recipe_repeats_it(orders):
     assert isinstance(again, EventLog) and ids(again) == "b"
     assert content_of(again) == content_of(outcome.artifact)
     assert "Duration (At most: 1 day)" in dict(outcome.recipe.described())["Steps"]
+
+
+def test_one_word_stands_for_the_only_choice_that_has_it():
+    by = next(p for p in all_actions()["filter_follows"].parameters if p.name == "by")
+    assert by.checked("same") == by.checked("the same person") == "the same person"
+    assert by.checked("another") == "another person"
+    with pytest.raises(CasewayError, match="one of anyone"):
+        by.checked("person")
