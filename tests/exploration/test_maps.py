@@ -14,9 +14,9 @@ from caseway import CasewayError
 from caseway.cli import main
 from caseway.exploration.business_hours import BusinessHours
 from caseway.exploration.maps.detail import Outline
-from caseway.exploration.maps.figures import medians
 from caseway.exploration.maps.flow import Flow
 from caseway.exploration.maps.replay import Replay
+from caseway.exploration.ranking import medians
 from caseway.model.times import HOUR
 
 _TRACES = st.lists(st.text("abcdef", min_size=1, max_size=8), min_size=1, max_size=12)
@@ -119,9 +119,8 @@ def test_business_hours_agree_with_counting_minutes(ends):
     low, high = sorted(ends)
     minutes = np.arange(low, high)
     is_open = (minutes // 1440 % 7 < 5) & (minutes % 1440 >= 510) & (minutes % 1440 < 1020)
-    elapsed = BusinessHours.typed("Mon-Fri 8:30-17").elapsed(
-        MONDAY + np.array([low, high]) * HOUR // 60
-    )
+    times = MONDAY + np.array([low, high]) * HOUR // 60
+    elapsed = BusinessHours.typed("Mon-Fri 8:30-17").clock(*times)(times)
     assert np.diff(elapsed)[0] == is_open.sum() * HOUR // 60
 
 

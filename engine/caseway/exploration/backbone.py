@@ -4,16 +4,20 @@ import heapq
 
 import numpy as np
 
+from caseway import progress
+
 
 def best_routes(
     source: np.ndarray, target: np.ndarray, count: np.ndarray, root: int
 ) -> dict[int, int]:
     """For each node that the root reaches, the last edge of the busiest route to it."""
+    progress.checkpoint()
     leaving: dict[int, list[tuple[float, int, int]]] = {}
     for edge, (a, b, n) in enumerate(
         zip(source.tolist(), target.tolist(), count.tolist(), strict=True)
     ):
         leaving.setdefault(a, []).append((1 / n, b, edge))
+    progress.checkpoint()
     reached: dict[int, int] = {}
     queue = [(0.0, root, -1)]
     while queue:

@@ -1,7 +1,7 @@
 """Time that counts only while the office is open."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from datetime import date
 
@@ -45,24 +45,24 @@ class BusinessHours:
             is_open[np.arange(opening, closing) % len(is_open)] = True
         return is_open
 
-    def elapsed(self, local: np.ndarray) -> np.ndarray:
-        """For local times, the open microseconds since the midnight before the earliest."""
-        if not len(local):
-            return local
-        is_open = self.open_minutes()
+    def clock(self, earliest: int, latest: int) -> Callable[[np.ndarray], np.ndarray]:
+        """For local times in a range, the open microseconds since the midnight before it."""
         # The eighth kind of day is a holiday.
-        by_kind = np.vstack([is_open.reshape(7, _MINUTES), np.zeros(_MINUTES, bool)])
+        by_kind = np.vstack([self.open_minutes().reshape(7, _MINUTES), np.zeros(_MINUTES, bool)])
         so_far = (np.cumsum(by_kind, axis=1) - by_kind) * MINUTE
-        first = local.min() // DAY
-        days = np.arange(first, local.max() // DAY + 1)
+        days = np.arange(earliest // DAY, latest // DAY + 1)
         closed = np.array(self.holidays, "M8[D]").astype(np.int64)
         kinds = np.where(np.isin(days, closed), 7, weekday(days * DAY))
         lengths = by_kind.sum(axis=1)[kinds] * MINUTE
-        minutes = local // MINUTE
-        day = minutes // _MINUTES - first
-        slot = (kinds * _MINUTES - days * _MINUTES)[day] + minutes
-        within = so_far.ravel()[slot] + by_kind.ravel()[slot] * (local - minutes * MINUTE)
-        return (np.cumsum(lengths) - lengths)[day] + within
+        before, shift = np.cumsum(lengths) - lengths, (kinds - days) * _MINUTES
+
+        def elapsed(local: np.ndarray) -> np.ndarray:
+            minutes = local // MINUTE
+            day = minutes // _MINUTES - days[0]
+            slot = shift[day] + minutes
+            return before[day] + so_far.take(slot) + by_kind.take(slot) * (local - minutes * MINUTE)
+
+        return elapsed
 
 
 def _clock_ranges(text: str, week: str) -> list[tuple[int, int]]:

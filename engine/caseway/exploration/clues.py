@@ -7,7 +7,7 @@ import numpy as np
 import pyarrow as pa
 
 from caseway.exploration.repeats import repeated_by
-from caseway.model import columns
+from caseway.model import columns, segments
 from caseway.model.event_log import EventLog
 from caseway.model.times import DAY, NO_TIME, to_local, weekday
 
@@ -77,9 +77,12 @@ def _activity_at(log: EventLog, name: str, events: np.ndarray) -> Clue:
 
 
 def _activity_clues(log: EventLog) -> Iterator[Clue]:
+    variants = log.variants
+    owner = segments.owners(variants.offsets)
     for code in _frequent(log)[:_MOST_ACTIVITIES]:
         name = log.activities[code]
-        times = np.bincount(log.case[log.activity == code], minlength=log.n_cases)
+        times = np.bincount(owner[variants.activity == code], minlength=len(variants))
+        times = times[variants.of_case]
         done = columns.text_column(np.minimum(times, 1), ["not done", "done"])
         yield Clue(f"“{name}”", done, (name,))
         if times.max() > 1:

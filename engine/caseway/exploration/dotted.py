@@ -5,10 +5,11 @@ from typing import Literal
 
 import numpy as np
 
+from caseway import progress
 from caseway.errors import CasewayError
 from caseway.model import segments
 from caseway.model.event_log import EventLog
-from caseway.model.times import DAY, HOUR, NO_TIME, weekday
+from caseway.model.times import DAY, HOUR, NO_TIME, to_local, weekday
 
 Across = Literal["time", "since start", "day", "week", "step"]
 Down = Literal["start", "end", "duration", "variant", "resource", "activity"]
@@ -62,7 +63,7 @@ def dots_of(log: EventLog, across: Across, down: Down) -> Dots:
     if not log.n_cases:
         raise CasewayError("The log has no cases.")
     owner, order = _rows(log, down)
-    row = np.append(np.argsort(order), -1)[owner]
+    row = segments.mapped(np.append(np.argsort(order), -1).astype(np.int32).take, owner)
     placed = (row >= 0) & (log.timed | (across == "step"))
     event = np.flatnonzero(placed)
     if not len(event):
@@ -71,14 +72,19 @@ def dots_of(log: EventLog, across: Across, down: Down) -> Dots:
         event = segments.rows_of(log.case_offsets, order)
         event = event[placed[event]]
     else:
-        event = event[np.argsort(row[event].astype(np.min_scalar_type(len(order))), kind="stable")]
-    x = _across(log, across)[event].astype(float)
+        ranks = row[placed].astype(np.min_scalar_type(len(order)))
+        progress.checkpoint()
+        event = segments.mapped(event.take, np.argsort(ranks, kind="stable"))
+    x = segments.mapped(lambda some: _across(log, across, some).astype(float), event)
     low, high = {"day": (0, DAY), "week": (0, 7 * 24)}.get(across) or _extent(log, across, x, event)
-    y = row[event] + 0.5
-    if owner is not log.case:
+
+    def height(some: np.ndarray) -> np.ndarray:
         # The cases of one resource or activity are spread over its band, instead of piling up.
-        y += (log.case[event] + 0.5) / log.n_cases * 0.7 - 0.35
-    offsets = segments.offsets_of(np.bincount(row[event], minlength=len(order)))
+        spread = 0 if owner is log.case else (log.case[some] + 0.5) / log.n_cases * 0.7 - 0.35
+        return row[some] + 0.5 + spread
+
+    y = segments.mapped(height, event)
+    offsets = segments.offsets_of(segments.totals(row[placed], len(order)))
     return Dots(event, x, y, offsets, order, Window(low, high, 0, len(order)))
 
 
@@ -89,22 +95,25 @@ def _rows(log: EventLog, down: Down) -> tuple[np.ndarray, np.ndarray]:
         return owner, np.argsort(-np.bincount(owner[owner >= 0]), kind="stable")
     start = np.where(log.case_start == NO_TIME, np.iinfo(np.int64).max, log.case_start)
     keys = {"start": start, "end": log.case_end, "duration": log.case_duration}
-    return log.case, np.lexsort((start, log.variants.of_case if down == "variant" else keys[down]))
+    order = np.argsort(start, kind="stable")
+    progress.checkpoint()
+    key = log.variants.of_case if down == "variant" else keys[down]
+    return log.case, order[np.argsort(key[order], kind="stable")]
 
 
-def _across(log: EventLog, across: Across) -> np.ndarray:
+def _across(log: EventLog, across: Across, event: np.ndarray) -> np.ndarray:
     if across == "step":
-        return segments.positions(log.case_offsets) + 1
+        return event - log.case_offsets[log.case[event]] + 1
     if across == "since start":
-        return log.start - log.case_start[log.case]
-    local = log.local_start
+        return log.start[event] - log.case_start[log.case[event]]
+    local = to_local(log.start[event], log.start_offset[event])
     if across == "week":
         return 24 * weekday(local) + local % DAY / HOUR
     return local % DAY if across == "day" else local
 
 
 def _extent(log: EventLog, across: Across, x: np.ndarray, event: np.ndarray) -> tuple[float, float]:
-    if across != "step":
+    if across != "step" and log.outlying.any():
         far = log.outlying
         usual = ~(far if across == "time" else log.cases_with(far)[log.case])[event]
         x = x[usual] if usual.any() else x

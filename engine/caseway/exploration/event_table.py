@@ -26,7 +26,9 @@ def event_table(log: EventLog) -> pa.Table:
         table["UTC offset"] = _offsets(log)
     if set(log.lifecycles) - {COMPLETE, PAIRED}:
         table["Lifecycle"] = columns.text_column(log.lifecycle, log.lifecycles)
-    of_cases = ((f"{k} (case)", values.take(log.case)) for k, values in log.case_attributes.items())
+    of_cases = (
+        (f"{k} (case)", columns.take(values, log.case)) for k, values in log.case_attributes.items()
+    )
     for name, values in (*log.attributes.items(), *of_cases):
         while name in table:
             name += " (attribute)"

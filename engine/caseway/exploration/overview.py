@@ -4,7 +4,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from caseway import progress
+from caseway.exploration.ranking import Ranking
 from caseway.exploration.tally import Tally, time_edges
+from caseway.model import segments
 from caseway.model.event_log import EventLog
 from caseway.model.times import NO_TIME
 
@@ -24,7 +27,7 @@ class Overview:
 
 def overview(log: EventLog) -> Overview:
     outlying = log.cases_with(log.outlying)
-    usual = log.well_timed
+    usual = slice(None) if log.well_timed.all() else log.well_timed
     timed_cases = log.case_end != NO_TIME
     # One placeholder date would squeeze every other case into the first bar.
     charted = np.flatnonzero(timed_cases & ~outlying)
@@ -54,20 +57,34 @@ def unfinished_cases(log: EventLog, outlying: np.ndarray | None = None) -> np.nd
     unfinished = np.zeros(log.n_cases, bool)
     if not usable.any():
         return unfinished
-    quiet_for = log.end[usable].max() - np.where(usable, log.end, 0)
-    is_last = np.zeros(log.n_events, bool)
-    is_last[log.case_offsets[1:] - 1] = True
-    has_next = usable & ~is_last & np.roll(usable, -1)
-    wait = np.maximum(np.roll(log.end, -1) - log.end, 0)
-    by_activity = np.argsort(
-        log.activity.astype(np.min_scalar_type(len(log.activities))), kind="stable"
-    )
-    for events in np.split(by_activity, np.cumsum(np.bincount(log.activity))[:-1]):
-        events = events[usable[events]]
-        waits, endings = np.sort(wait[events[has_next[events]]]), events[is_last[events]]
-        if len(waits) and len(endings):
-            settled = events[quiet_for[events] >= waits[int(0.95 * (len(waits) - 1))]]
-            ends = is_last[settled].mean() if len(settled) else 1.0
-            still_to_come = 1 - np.searchsorted(waits, quiet_for[endings], "right") / len(waits)
-            unfinished[log.case[endings]] = (1 - ends) * still_to_come > ends
+    latest, size = log.end.max(where=usable, initial=NO_TIME), len(log.activities)
+    lasts = log.case_offsets[1:] - 1
+    has_next = usable & np.roll(usable, -1)
+    has_next[lasts] = False
+    waits = _waits(log, has_next)
+    settles = latest - waits.at((0.95 * (waits.counts - 1)).astype(np.int64))
+    is_settled = segments.mapped(lambda a, end: end <= settles.take(a), log.activity, log.end)
+    is_settled &= usable
+    settled = segments.totals(log.activity, size, is_settled)
+    ended = np.bincount(log.activity[lasts[is_settled[lasts]]], minlength=size)
+    share_ending = np.where(settled > 0, ended / np.maximum(settled, 1), 1.0)
+    # An activity that nothing ever follows, or that mostly ends a case, leaves no doubt.
+    doubtful = (waits.counts > 0) & (share_ending < 0.5)
+    cases = np.flatnonzero(usable[lasts] & doubtful[log.activity[lasts]])
+    activity, quiet_for = log.activity[lasts[cases]], latest - log.end[lasts[cases]]
+    progress.checkpoint()
+    still_to_come = 1 - waits.count_up_to(activity, quiet_for) / waits.counts[activity]
+    unfinished[cases] = (1 - share_ending[activity]) * still_to_come > share_ending[activity]
     return unfinished
+
+
+def _waits(log: EventLog, has_next: np.ndarray) -> Ranking:
+    """By activity, the time from an event's end to the end of the next."""
+    size = len(log.activities)
+    waits = segments.mapped(
+        lambda end, next_end, counts: np.maximum(next_end - end, 0) * counts,
+        log.end[:-1],
+        log.end[1:],
+        has_next[:-1],
+    )
+    return Ranking(np.where(has_next, log.activity, size)[:-1], waits, size)

@@ -1,6 +1,8 @@
 """Signs that a log does not say what really happened, each with its cases."""
 
 from dataclasses import dataclass, replace
+from functools import partial
+from itertools import chain
 from typing import Any
 
 import numpy as np
@@ -8,10 +10,11 @@ import numpy as np
 from caseway import progress
 from caseway.exploration.overview import unfinished_cases
 from caseway.exploration.spellings import misspelt_events
-from caseway.model import columns
+from caseway.model import columns, segments, sequences
 from caseway.model.event_log import WRITTEN_END, EventLog
+from caseway.model.outliers import busy_days
 from caseway.model.placeholders import placeholder_dates
-from caseway.model.times import DAY
+from caseway.model.times import DAY, NO_TIME, to_local
 
 # For each check its title, and what a finding means.
 CHECKS = {
@@ -113,14 +116,14 @@ def check_quality(log: EventLog) -> Quality:
     far = log.outlying | placeholders
     gaps = _gaps(log, log.timed & ~far)
     progress.checkpoint()
-    same_times = _runs_of_equal_times(log)
+    same_times = _simultaneous(log)
     marked = {
         "placeholder_dates": placeholders,
         "outlying_dates": far & ~placeholders,
         "negative_durations": _negative_durations(log),
-        "duplicates": _duplicates(log, same_times),
+        "duplicates": _duplicates(log, *same_times),
         "spellings": misspelt_events(log),
-        "ties": _ties(log, same_times),
+        "ties": _ties(log, *same_times),
         "missing_times": ~log.timed,
         "unpaired_starts": np.isin(log.lifecycles, ["start"])[log.lifecycle],
         "gaps": events_around(log, gaps),
@@ -139,7 +142,7 @@ def misdated_events(log: EventLog) -> np.ndarray:
 
 
 def duplicate_events(log: EventLog) -> np.ndarray:
-    return _duplicates(log, _runs_of_equal_times(log))
+    return _duplicates(log, *_simultaneous(log))
 
 
 def events_around(log: EventLog, gaps: list[Gap]) -> np.ndarray:
@@ -147,13 +150,20 @@ def events_around(log: EventLog, gaps: list[Gap]) -> np.ndarray:
     if not gaps:
         return np.zeros(log.n_events, bool)
     rows = np.flatnonzero(log.timed)
-    start, end = log.local_start[rows] // DAY, log.local_end[rows] // DAY
+    start = segments.mapped(
+        lambda row: to_local(log.start[row], log.start_offset[row]) // DAY, rows
+    )
+    end = segments.mapped(lambda row: to_local(log.end[row], log.end_offset[row]) // DAY, rows)
     afters = np.array([gap.after for gap in gaps])
     # How many gaps lie before each start and end, and before the previous start in the case.
-    at_start, at_end = (np.searchsorted(afters, days, "right") for days in (start, end))
+    at_start, at_end = (
+        segments.mapped(lambda day: afters.searchsorted(day, "right"), days)
+        for days in (start, end)
+    )
     follows = np.diff(log.case[rows], prepend=-1) == 0
     earlier = np.where(follows, np.roll(at_start, 1), at_start)
     crosses = at_end > earlier
+    progress.checkpoint()
     size = len(gaps) + 1
     opened, closed = (np.bincount(side[crosses], minlength=size) for side in (earlier, at_end))
     bridged = np.cumsum(opened - closed) > 0
@@ -163,10 +173,12 @@ def events_around(log: EventLog, gaps: list[Gap]) -> np.ndarray:
         if not over
         for day in (gap.before, gap.after)
     ]
-    return _marking(log, rows[crosses | np.isin(start, edges) | np.isin(end, edges)])
+    at_edge = partial(segments.mapped, lambda day: np.isin(day, edges))
+    return _marking(log, rows[crosses | at_edge(start) | at_edge(end)])
 
 
 def _marking(log: EventLog, rows: np.ndarray) -> np.ndarray:
+    progress.checkpoint()
     mask = np.zeros(log.n_events, bool)
     mask[rows] = True
     return mask
@@ -183,43 +195,47 @@ def _negative_durations(log: EventLog) -> np.ndarray:
     return negative
 
 
-def _runs_of_equal_times(log: EventLog) -> np.ndarray:
-    """A number shared by the timed events of a case that have the same start and end."""
-    rows = np.flatnonzero(log.timed)
-    differs = np.zeros(len(rows), bool)
-    for values in (log.case[rows], log.start[rows], log.end[rows]):
-        differs[1:] |= values[1:] != values[:-1]
-    run = np.full(log.n_events, -1)
-    run[rows] = np.cumsum(differs)
-    return run
+def _simultaneous(log: EventLog) -> tuple[np.ndarray, np.ndarray]:
+    """The events with the start and end of another in their case, and a number that they share."""
+    rows = slice(None) if log.timed.all() else np.flatnonzero(log.timed)
+    repeats = np.ones(int(log.timed.sum()), bool)
+    repeats[:1] = False
+    for column in (log.case, log.start, log.end):
+        progress.checkpoint()
+        values = column[rows]
+        repeats[1:] &= values[1:] == values[:-1]
+    places = np.flatnonzero(repeats | np.roll(repeats, -1))
+    return places if isinstance(rows, slice) else rows[places], np.cumsum(~repeats[places])
 
 
-def _ties(log: EventLog, run: np.ndarray) -> np.ndarray:
-    rows = np.flatnonzero(log.timed)
-    changes = (np.diff(run[rows]) == 0) & (np.diff(log.activity[rows]) != 0)
-    return np.isin(run, run[rows[1:][changes]])
+def _ties(log: EventLog, rows: np.ndarray, run: np.ndarray) -> np.ndarray:
+    progress.checkpoint()
+    changes = (np.diff(run) == 0) & (np.diff(log.activity[rows]) != 0)
+    return _marking(log, rows[np.isin(run, run[1:][changes], kind="table")])
 
 
-def _duplicates(log: EventLog, run: np.ndarray) -> np.ndarray:
+def _duplicates(log: EventLog, rows: np.ndarray, run: np.ndarray) -> np.ndarray:
     """Every repeat but the first. Each column in turn thins out the candidates."""
-    rows = np.flatnonzero(log.timed)
-    key = run[rows]
-    for column in (log.activity, log.resource, log.lifecycle, *log.attributes.values()):
-        shared = np.bincount(key)[key] > 1
-        rows, key = rows[shared], key[shared]
-        codes = (
-            column[rows] if isinstance(column, np.ndarray) else columns.encode(column.take(rows))[0]
-        )
-        key = np.unique(key * (codes.max(initial=0) + 2) + codes, return_inverse=True)[1]
-    return _marking(log, np.delete(rows, np.unique(key, return_index=True)[1]))
+    repeats = np.zeros(log.n_events, bool)
+    for _, block in segments.run_blocks(segments.offsets_of(np.bincount(run))):
+        left, key = rows[block], run[block]
+        # Attributes are read one by one, as a filtered log has yet to copy them.
+        for column in chain((log.activity, log.resource, log.lifecycle), log.attributes.values()):
+            is_codes = isinstance(column, np.ndarray)
+            codes = column[left] if is_codes else columns.encode(column.take(left))[0]
+            key = sequences.numbered_pairs(key, codes)
+            shared = np.bincount(key)[key] > 1
+            left, key = left[shared], key[shared]
+            if not len(left):
+                break
+        repeats[np.delete(left, np.unique(key, return_index=True)[1])] = True
+    return repeats
 
 
 def _gaps(log: EventLog, usable: np.ndarray) -> list[Gap]:
     """Pauses between active days of over three times the usual, which takes in weekends."""
-    days = np.concatenate([log.local_start[usable], log.local_end[usable]]) // DAY
-    if not len(days):
-        return []
-    active = np.flatnonzero(np.bincount(days - days.min())) + days.min()
+    sides = (np.where(usable, times, NO_TIME) for times in (log.local_start, log.local_end))
+    active = busy_days(*sides)[0]
     pauses = np.diff(active)
     if not len(pauses):
         return []

@@ -2,14 +2,18 @@
 
 import numpy as np
 
+from caseway import progress
 from caseway.model.columns import MISSING
 from caseway.model.event_log import EventLog
+
+_PEOPLE_AT_ONCE = 128
 
 
 def workload(log: EventLog) -> np.ndarray:
     """How often each resource (column) performed each activity (row)."""
     known, shape = log.resource >= 0, (len(log.activities), len(log.resources))
     cells = log.activity[known].astype(np.int64) * shape[1] + log.resource[known]
+    progress.checkpoint()
     return np.bincount(cells, minlength=shape[0] * shape[1]).reshape(shape)
 
 
@@ -22,11 +26,16 @@ def activity_roles(log: EventLog, similarity: float = 0.5) -> np.ndarray:
     work = workload(log)
     staffed = np.flatnonzero(work.any(axis=1))
     work, role = work[staffed], np.arange(len(staffed))
-    shares = work / work.sum(axis=1, keepdims=True)
+    # A row for each resource, as an activity's performers are then quick to pick out.
+    shares = np.ascontiguousarray((work / work.sum(axis=1, keepdims=True)).T)
 
     def overlaps(index: int) -> np.ndarray:
-        people = np.flatnonzero(shares[index])
-        common = np.minimum(shares[:, people], shares[index, people]).sum(axis=1)
+        progress.checkpoint()
+        own, common = shares[:, index], np.zeros(len(role))
+        people = np.flatnonzero(own)
+        for some in np.split(people, range(_PEOPLE_AT_ONCE, len(people), _PEOPLE_AT_ONCE)):
+            theirs = shares.take(some, axis=0)
+            common += np.minimum(theirs, own[some, None], out=theirs).sum(axis=0)
         common[index] = 0
         return common
 
@@ -35,8 +44,8 @@ def activity_roles(log: EventLog, similarity: float = 0.5) -> np.ndarray:
         kept, merged = divmod(int(overlap.argmax()), len(role))
         role[role == merged] = kept
         work[kept] += work[merged]
-        work[merged] = shares[merged] = overlap[merged] = overlap[:, merged] = 0
-        shares[kept] = work[kept] / work[kept].sum()
+        work[merged] = shares[:, merged] = overlap[merged] = overlap[:, merged] = 0
+        shares[:, kept] = work[kept] / work[kept].sum()
         overlap[kept] = overlap[:, kept] = overlaps(kept)
     roles = np.full(len(log.activities), MISSING, np.int32)
     roles[staffed] = np.argsort(np.argsort(-work.sum(axis=1), kind="stable"))[role]

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
+from caseway.model import segments
 from caseway.model.times import DAY, HOUR, MINUTE, MONDAY, SECOND, WEEK
 
 _ROUND_WIDTHS = (
@@ -30,21 +31,24 @@ class Tally:
         """Bins of equal width. A value outside them counts in the nearest."""
         if not len(values):
             return cls(values.astype(np.int32), case)
-        bins = np.clip((values - edges[0]) // (edges[1] - edges[0]), 0, len(edges) - 2)
-        return cls(bins.astype(np.int32), case, edges)
+
+        def bins(part: np.ndarray) -> np.ndarray:
+            places = (part - edges[0]) // (edges[1] - edges[0])
+            return places.clip(0, len(edges) - 2).astype(np.int32)
+
+        return cls(segments.mapped(bins, values), case, edges)
 
     @classmethod
     def of_codes(cls, codes: np.ndarray, case: np.ndarray, names: Sequence[str]) -> "Tally":
         """The most frequent name first."""
-        order = np.argsort(-np.bincount(codes, minlength=len(names)), kind="stable")
-        return cls(
-            np.argsort(order).astype(np.int32)[codes], case, labels=[names[i] for i in order]
-        )
+        order = np.argsort(-segments.totals(codes, len(names)), kind="stable")
+        bins = segments.mapped(np.argsort(order).astype(np.int32).take, codes)
+        return cls(bins, case, labels=[names[i] for i in order])
 
     def counts(self, cases: np.ndarray | None = None) -> np.ndarray:
         """Per bin, of all cases or of those under a mask."""
-        bins = self.bin if cases is None else self.bin[cases[self.case]]
-        return np.bincount(bins, minlength=len(self.labels) or max(len(self.edges) - 1, 0))
+        bins = self.bin if cases is None else self.bin[segments.mapped(cases.take, self.case)]
+        return segments.totals(bins, len(self.labels) or max(len(self.edges) - 1, 0))
 
     def cases_in(self, first: int, last: int, n_cases: int) -> np.ndarray:
         """A mask of the cases with an observation in these bins."""

@@ -12,6 +12,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from caseway import progress
 from caseway.model import segments
 
 TIMESTAMP = pa.timestamp("us", tz="UTC")
@@ -66,8 +67,9 @@ def text_column(codes: np.ndarray, names: Sequence[str] | pa.Array) -> pa.Array:
 
 def encode(column: pa.Array | pa.ChunkedArray) -> tuple[np.ndarray, pa.Array]:
     """Any column as int32 codes (MISSING for null) and its distinct values."""
+    progress.checkpoint()
     if isinstance(column, pa.ChunkedArray):
-        column = column.combine_chunks()
+        column = column.chunk(0) if column.num_chunks == 1 else column.combine_chunks()
     encoded = column if is_text(column) else column.dictionary_encode()
     return _indices(encoded), encoded.dictionary
 
@@ -82,6 +84,7 @@ def comparable(column: pa.Array) -> np.ndarray:
 
 def take(column: pa.Array, rows: np.ndarray) -> pa.Array:
     """The given rows of an attribute column. Row -1 gives null."""
+    progress.checkpoint()
     taken = column.take(_or_null(rows))
     return text_column(_indices(taken), taken.dictionary) if is_text(taken) else taken
 
@@ -93,7 +96,12 @@ class TakenColumns(Mapping[str, pa.Array]):
     """
 
     def __init__(self, table: Mapping[str, pa.Array], rows: np.ndarray) -> None:
-        self._table, self._rows = table, rows
+        # Rows of rows are taken from the first table at once, and leave no copy on the way.
+        if isinstance(table, TakenColumns):
+            rows = table._rows.take(rows)
+            table = table._table
+        self._table: Mapping[str, pa.Array] = table
+        self._rows: np.ndarray = rows.astype(np.int32, copy=False)
         self._taken: dict[str, pa.Array] = {}
 
     def __getitem__(self, name: str) -> pa.Array:
@@ -112,7 +120,15 @@ class TakenColumns(Mapping[str, pa.Array]):
 
     def __reduce__(self) -> tuple[Any, ...]:
         # A copy holds nothing of the rows that were left out.
-        return dict, (list(self.items()),)
+        return dict, (list(passing(self).items()),)
+
+
+def passing(table: Mapping[str, pa.Array]) -> dict[str, pa.Array]:
+    """All columns, for one use: a filtered log does not go on holding the copies."""
+    if not isinstance(table, TakenColumns):
+        return dict(table)
+    kept, source = table._taken, table._table
+    return {name: kept[name] if name in kept else take(source[name], table._rows) for name in table}
 
 
 def table_of(named: Sequence[tuple[str, pa.Array]]) -> pa.Table:
@@ -133,7 +149,7 @@ def translate(codes: np.ndarray, names: Sequence[str], into: Sequence[str]) -> n
     """Codes into `names` as codes into `into`. A name that is not there becomes MISSING."""
     position = {name: code for code, name in enumerate(into)}
     lookup = [position.get(name, MISSING) for name in names]
-    return np.array([*lookup, MISSING], np.int32)[codes]
+    return segments.mapped(np.array([*lookup, MISSING], np.int32).take, codes)
 
 
 def _indices(column: pa.Array) -> np.ndarray:
@@ -159,4 +175,4 @@ def _used(codes: np.ndarray, size: int) -> np.ndarray:
 def _recoded(codes: np.ndarray, used: np.ndarray, size: int) -> np.ndarray:
     lookup = np.full(size + 1, MISSING, np.int32)
     lookup[used] = np.arange(len(used))
-    return lookup[codes]
+    return segments.mapped(lookup.take, codes)

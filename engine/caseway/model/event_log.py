@@ -10,6 +10,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from caseway import progress
 from caseway.model import columns, outliers, segments, sequences
 from caseway.model.accounting import Accounting
 from caseway.model.artifact import Artifact
@@ -160,9 +161,11 @@ class EventLog(Artifact):
     @cached_property
     def case_start(self) -> np.ndarray:
         """Each case's first time, or NO_TIME."""
-        never = np.iinfo(np.int64).max
-        first = np.minimum.reduceat(np.where(self.timed, self.start, never), self.case_offsets[:-1])
-        return np.where(first == never, NO_TIME, first)
+        firsts = self.case_offsets[:-1]
+        if self.timed.all():
+            return self.start.take(firsts)
+        # Less one, NO_TIME wraps round to the greatest number.
+        return np.minimum.reduceat(self.start - 1, firsts) + 1
 
     @cached_property
     def case_end(self) -> np.ndarray:
@@ -176,18 +179,18 @@ class EventLog(Artifact):
 
     @property
     def local_start(self) -> np.ndarray:
-        return to_local(self.start, self.start_offset)
+        return segments.mapped(to_local, self.start, self.start_offset)
 
     @property
     def local_end(self) -> np.ndarray:
-        return to_local(self.end, self.end_offset)
+        return segments.mapped(to_local, self.end, self.end_offset)
 
     @cached_property
     def span(self) -> tuple[datetime, datetime] | None:
         """The first and the last moment, in local time."""
         if not self.timed.any():
             return None
-        first = np.argmin(np.where(self.timed, self.start, np.iinfo(np.int64).max))
+        first = np.argmin(self.start if self.timed.all() else self.start - 1)
         last = np.argmax(self.end)
         return (
             to_datetime(self.start[first], self.start_offset[first]),
@@ -196,6 +199,9 @@ class EventLog(Artifact):
 
     def cases_with(self, events: np.ndarray) -> np.ndarray:
         """A mask of the cases that own the given events (a mask or row numbers)."""
+        progress.checkpoint()
+        if np.asarray(events).dtype == bool:
+            return np.logical_or.reduceat(events, self.case_offsets[:-1])
         mask = np.zeros(self.n_cases, bool)
         mask[self.case[events]] = True
         return mask
@@ -212,22 +218,32 @@ class EventLog(Artifact):
     def keep_events(self, mask: np.ndarray) -> "EventLog":
         """The events under a mask. Cases left empty go."""
         rows = np.flatnonzero(mask)
-        lengths = np.bincount(self.case.take(rows), minlength=self.n_cases)
+        lengths = np.add.reduceat(mask, self.case_offsets[:-1], dtype=np.int32)
         kept = np.flatnonzero(lengths)
         return self._part(rows, kept, lengths[kept])
 
     def _part(self, rows: np.ndarray, kept: np.ndarray, lengths: np.ndarray) -> "EventLog":
-        end = self.end.take(rows)
+        def taken(values: np.ndarray) -> np.ndarray:
+            progress.checkpoint()
+            # Offsets and lifecycles are often the same throughout, and then need no copy.
+            is_constant = (values[:1] == values[-1:]).all() and (values == values[:1]).all()
+            return (
+                values[: len(rows)]
+                if is_constant or len(rows) == len(values)
+                else values.take(rows)
+            )
+
+        end = taken(self.end)
         return EventLog(
             self.case_ids.take(kept),
             segments.offsets_of(lengths),
-            *columns.tidy_codes(self.activity.take(rows), self.activities),
-            *columns.tidy_codes(self.resource.take(rows), self.resources),
-            *columns.tidy_codes(self.lifecycle.take(rows), self.lifecycles),
-            self.start.take(rows) if self.has_durations else end,
+            *columns.tidy_codes(taken(self.activity), self.activities),
+            *columns.tidy_codes(taken(self.resource), self.resources),
+            *columns.tidy_codes(taken(self.lifecycle), self.lifecycles),
+            taken(self.start) if self.has_durations else end,
             end,
-            self.start_offset.take(rows),
-            self.end_offset.take(rows),
+            taken(self.start_offset),
+            taken(self.end_offset),
             columns.TakenColumns(self.attributes, rows),
             columns.TakenColumns(self.case_attributes, kept),
         )

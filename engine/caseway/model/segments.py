@@ -1,7 +1,8 @@
 """Arrays cut into runs by offsets, as a log's events are cut into cases."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from itertools import pairwise
+from typing import Any
 
 import numpy as np
 
@@ -17,6 +18,26 @@ def blocks(size: int) -> Iterator[slice]:
         yield slice(first, min(first + _BLOCK, size))
 
 
+def mapped(convert: Callable[..., Any], *arrays: np.ndarray) -> np.ndarray:
+    """`convert(*arrays)` for work on each element alone, with only a block's worth of scratch."""
+    size = len(arrays[0])
+    if size <= _BLOCK:
+        return convert(*arrays)
+    result = np.empty(size, convert(*(array[:1] for array in arrays)).dtype)
+    for rows in blocks(size):
+        result[rows] = convert(*(array[rows] for array in arrays))
+    return result
+
+
+def totals(group: np.ndarray, size: int, weights: np.ndarray | None = None) -> np.ndarray:
+    """`np.bincount` without its copies of whole arrays. A group of `size` is left out."""
+    total = np.zeros(size + 1, np.int64 if weights is None else float)
+    for rows in blocks(len(group)):
+        amounts = 1 if weights is None else weights[rows].astype(float)
+        np.add.at(total, group[rows].astype(np.intp), amounts)
+    return total[:size]
+
+
 def offsets_of(lengths: np.ndarray) -> np.ndarray:
     """Where each run starts, and then where the last one ends."""
     offsets = np.zeros(len(lengths) + 1, np.int64)
@@ -26,6 +47,7 @@ def offsets_of(lengths: np.ndarray) -> np.ndarray:
 
 def owners(offsets: np.ndarray) -> np.ndarray:
     """For each element, the run that it is in."""
+    progress.checkpoint()
     return np.repeat(np.arange(len(offsets) - 1, dtype=np.int32), np.diff(offsets))
 
 
@@ -38,7 +60,10 @@ def rows_of(offsets: np.ndarray, runs: np.ndarray) -> np.ndarray:
     """The elements of the given runs, run after run."""
     lengths = offsets[runs + 1] - offsets[runs]
     packed = offsets_of(lengths)
-    return np.arange(packed[-1]) + np.repeat(offsets[runs] - packed[:-1], lengths)
+    rows = np.repeat(offsets[runs] - packed[:-1], lengths)
+    for block in blocks(len(rows)):
+        rows[block] += np.arange(block.start, block.stop)
+    return rows
 
 
 def run_blocks(offsets: np.ndarray) -> Iterator[tuple[slice, slice]]:

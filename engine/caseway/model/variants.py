@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 import pyarrow as pa
 
+from caseway import progress
 from caseway.model import segments
 
 
@@ -25,16 +26,18 @@ class Variants:
         buffers = [None, pa.py_buffer(case_offsets * codes.itemsize), pa.py_buffer(codes)]
         cases = pa.Array.from_buffers(pa.large_binary(), len(case_offsets) - 1, buffers)
         seen_as = cases.dictionary_encode().indices.to_numpy()
+        progress.checkpoint()
         counts = np.bincount(seen_as)
         by_frequency = np.argsort(-counts, kind="stable")
         of_case = np.argsort(by_frequency).astype(np.int32)[seen_as]
         example = np.empty(len(counts), np.int64)
         example[of_case] = np.arange(len(of_case))
+        progress.checkpoint()
         return cls(
             of_case,
             counts[by_frequency],
             segments.offsets_of(np.diff(case_offsets)[example]),
-            codes[segments.rows_of(case_offsets, example)],
+            codes.take(segments.rows_of(case_offsets, example)),
         )
 
     def __len__(self) -> int:

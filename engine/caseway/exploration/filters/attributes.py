@@ -9,7 +9,7 @@ import pyarrow.compute as pc
 
 from caseway.errors import CasewayError
 from caseway.exploration.filters import typed
-from caseway.model import columns
+from caseway.model import columns, segments
 from caseway.model.event_log import EventLog
 
 ACTIVITY, RESOURCE, CASE = "activity", "resource", "case_id"
@@ -47,7 +47,7 @@ def common_values(log: EventLog, name: str) -> list[str]:
     if not (columns.is_text(column) or pa.types.is_boolean(column.type)):
         return []
     codes, values = columns.encode(column)
-    order = np.argsort(-np.bincount(codes[codes >= 0], minlength=len(values)), kind="stable")
+    order = np.argsort(-segments.totals(codes + 1, len(values) + 1)[1:], kind="stable")
     return values.take(order[:_MOST_OFFERED]).cast(pa.string()).to_pylist()
 
 
@@ -84,7 +84,11 @@ def _equal(column: pa.Array, values: Sequence[str], name: str) -> np.ndarray:
     if columns.is_text(column):
         codes, distinct = columns.encode(column)
         noun = name if name in (ACTIVITY, RESOURCE) else f"{name} of"
-        return typed.ticked(values, distinct.to_pylist(), noun).take(codes)
+        is_wanted = _as_mask(pc.is_in(distinct, pa.array(values, pa.string())))
+        if is_wanted.sum() < len(set(values)):
+            # It says what is missing. Listing a million case ids is slow, so only then.
+            typed.ticked(values, distinct.to_pylist(), noun)
+        return segments.mapped(np.append(is_wanted, False).take, codes)
     if pa.types.is_boolean(column.type):
         if wrong := [value for value in values if value.strip().lower() not in _FLAGS]:
             raise CasewayError(f"{name} is true or false, never “{wrong[0]}”.")

@@ -7,6 +7,7 @@ import numpy as np
 from caseway.errors import CasewayError
 from caseway.exploration.filters.times import require_times
 from caseway.exploration.filters.typed import ticked
+from caseway.model import segments
 from caseway.model.event_log import EventLog
 
 
@@ -33,22 +34,29 @@ def followed(
         if log.n_cases and not log.resources:
             raise CasewayError("The log has no resources, so it does not say who did what.")
         usable &= log.resource >= 0
-    leads = np.flatnonzero(usable & ticked(first, log.activities)[log.activity])
-    is_follower = usable & ticked(then, log.activities)[log.activity]
-    followers = np.flatnonzero(is_follower)
-    before = np.concatenate([[0], np.cumsum(is_follower)])
-    limit = log.case_offsets[log.case[leads] + 1]
-    low, high = before[leads + 1], before[np.minimum(limit, leads + 2) if directly else limit]
-    if shortest:
-        low = _first_after(log.start[followers], log.end[leads] + shortest - 1, low, high)
-    if longest is not None:
-        high = _first_after(log.start[followers], log.end[leads] + longest, low, high)
-    some = low < high
-    leads, low, high = leads[some], low[some], high[some]
-    if by != "anyone":
-        same = _count_of(log.resource[leads], log.resource[followers], low, high)
-        leads = leads[same > 0 if by == "the same person" else same < high - low]
-    return log.cases_with(leads)
+    may_lead, may_follow = ticked(first, log.activities), ticked(then, log.activities)
+    found = np.zeros(log.n_cases, bool)
+    for cases, rows in segments.run_blocks(log.case_offsets):
+        offsets = segments.offsets_in(log.case_offsets, cases)
+        start, end, resource = log.start[rows], log.end[rows], log.resource[rows]
+        case = segments.owners(offsets)
+        leads = np.flatnonzero(usable[rows] & may_lead.take(log.activity[rows]))
+        is_follower = usable[rows] & may_follow.take(log.activity[rows])
+        followers = np.flatnonzero(is_follower)
+        before = np.concatenate([[0], np.cumsum(is_follower)])
+        limit = offsets[case[leads] + 1]
+        low, high = before[leads + 1], before[np.minimum(limit, leads + 2) if directly else limit]
+        if shortest:
+            low = _first_after(start[followers], end[leads] + shortest - 1, low, high)
+        if longest is not None:
+            high = _first_after(start[followers], end[leads] + longest, low, high)
+        some = low < high
+        leads, low, high = leads[some], low[some], high[some]
+        if by != "anyone":
+            same = _count_of(resource[leads], resource[followers], low, high)
+            leads = leads[same > 0 if by == "the same person" else same < high - low]
+        found[cases][case[leads]] = True
+    return found
 
 
 def _first_after(

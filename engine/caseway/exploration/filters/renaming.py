@@ -27,8 +27,8 @@ def with_usual_spellings(log: EventLog) -> EventLog:
 def _with_names(log: EventLog, names: Sequence[str]) -> EventLog:
     """Attributes that are copies of the activity change with it."""
     activity, tidy = columns.tidy_codes(log.activity, names)
-    attributes = dict(log.attributes)
-    for key, column in log.attributes.items():
+    attributes = columns.passing(log.attributes)
+    for key, column in attributes.items():
         if columns.is_text(column) and 0 < len(column.dictionary) <= len(log.activities):
             codes, values = columns.encode(column)
             copied = columns.translate(codes, values.to_pylist(), log.activities)

@@ -38,21 +38,27 @@ def with_endpoints(log: EventLog, first: Sequence[str], last: Sequence[str]) -> 
 
 def between_endpoints(log: EventLog, first: Sequence[str], last: Sequence[str]) -> np.ndarray:
     """The events from each case's earliest `first` to its latest `last`."""
-    rows, starts = np.arange(log.n_events), log.case_offsets[:-1]
-    low = np.minimum.reduceat(np.where(_any_of(log, first)[log.activity], rows, len(rows)), starts)
-    high = np.maximum.reduceat(np.where(_any_of(log, last)[log.activity], rows, -1), starts)
-    return (rows >= low[log.case]) & (rows <= high[log.case])
+    opens, closes = _any_of(log, first), _any_of(log, last)
+    between = np.empty(log.n_events, bool)
+    for cases, block in segments.run_blocks(log.case_offsets):
+        offsets, activity = segments.offsets_in(log.case_offsets, cases), log.activity[block]
+        rows, case = np.arange(len(activity)), segments.owners(offsets)
+        low = np.minimum.reduceat(np.where(opens.take(activity), rows, len(rows)), offsets[:-1])
+        high = np.maximum.reduceat(np.where(closes.take(activity), rows, -1), offsets[:-1])
+        between[block] = (rows >= low.take(case)) & (rows <= high.take(case))
+    return between
 
 
 def with_rework(log: EventLog, activities: Sequence[str], times: int) -> np.ndarray:
     """The cases that do one of the activities at least so many times."""
-    variants, size = log.variants, max(len(log.activities), 1)
-    counted = _any_of(log, activities)[variants.activity]
-    pairs = segments.owners(variants.offsets).astype(np.int64) * size + variants.activity
-    pairs = np.sort(pairs[counted])
-    later = pairs[times - 1 :]
+    variants, counts = log.variants, _any_of(log, activities)
     chosen = np.zeros(len(variants), bool)
-    chosen[later[later == pairs[: len(later)]] // size] = True
+    for some, steps in segments.run_blocks(variants.offsets):
+        owner = segments.owners(segments.offsets_in(variants.offsets, some))
+        activity = variants.activity[steps]
+        pairs = np.sort((owner.astype(np.int64) << 32 | activity)[counts.take(activity)])
+        later = pairs[times - 1 :]
+        chosen[some][later[later == pairs[: len(later)]] >> 32] = True
     return chosen[variants.of_case]
 
 

@@ -22,10 +22,10 @@ def in_time_frame(log: EventLog, since: str | None, until: str | None, match: st
         raise CasewayError(f"The time frame ends ({until}) before it starts ({since}).")
 
     def early(times: np.ndarray, offsets: np.ndarray) -> np.ndarray:
-        return log.timed & (opening.ahead(times, offsets) > 0 if opening else False)
+        return log.timed & (opening.is_after(times, offsets) if opening else False)
 
     def late(times: np.ndarray, offsets: np.ndarray) -> np.ndarray:
-        return log.timed & (closing.ahead(times, offsets) < 0 if closing else False)
+        return log.timed & (closing.is_before(times, offsets) if closing else False)
 
     starts, ends = (log.start, log.start_offset), (log.end, log.end_offset)
     if match == "events":

@@ -13,6 +13,7 @@ import numpy as np
 
 from caseway import progress
 from caseway.errors import CasewayError
+from caseway.model import segments
 from caseway.model.event_log import EventLog
 from caseway.model.times import DAY, HOUR, MINUTE, SECOND, WEEK, from_datetime
 from caseway.wording import counted
@@ -86,10 +87,14 @@ class Moment:
         whole_day = closing and len(text.strip()) <= len("2024-03-01")
         return cls(from_datetime(moment)[0] + whole_day * (DAY - 1), moment.tzinfo is None)
 
-    def ahead(self, times: np.ndarray, offsets: np.ndarray) -> np.ndarray:
-        """For each time, a number that is positive if this moment is later and 0 if it is now."""
-        shift = offsets.astype(np.int64) * MINUTE if self.is_local else 0
-        return self.time - shift - times
+    def is_after(self, times: np.ndarray, offsets: np.ndarray) -> np.ndarray:
+        return segments.mapped(lambda t, o: t < self._in_utc(o), times, offsets)
+
+    def is_before(self, times: np.ndarray, offsets: np.ndarray) -> np.ndarray:
+        return segments.mapped(lambda t, o: t > self._in_utc(o), times, offsets)
+
+    def _in_utc(self, offsets: np.ndarray) -> np.ndarray | int:
+        return self.time - offsets.astype(np.int64) * MINUTE if self.is_local else self.time
 
 
 @contextmanager

@@ -11,7 +11,7 @@ from caseway.exploration.maps.figures import MEASURES, figures
 from caseway.exploration.maps.flow import Flow
 from caseway.exploration.maps.tables import map_table
 from caseway.model import columns, segments
-from caseway.model.event_log import EventLog
+from caseway.model.event_log import COMPLETE, PAIRED, EventLog
 from caseway.model.exploring import MapComparison
 from caseway.model.times import DAY, NO_TIME, to_datetime
 
@@ -25,7 +25,7 @@ def compared(first: Side, second: Side) -> MapComparison:
         if not cases.any():
             raise CasewayError(f"There is nothing to compare: “{name}” has no cases.")
     origins = [np.flatnonzero(cases) for _, _, cases in sides]
-    log = _joined([(side[1], origin) for side, origin in zip(sides, origins, strict=True)])
+    log = _joined([(log, cases) for _, log, cases in sides])
     is_second = np.arange(log.n_cases) >= len(origins[0])
     flow = Flow.of(log)
     masks = {"first_": ~is_second, "second_": is_second}
@@ -76,22 +76,34 @@ def balanced_weights(comparison: MapComparison) -> np.ndarray:
 def _joined(parts: list[tuple[EventLog, np.ndarray]]) -> EventLog:
     """Only activities and times are kept. Cases are numbered, since two logs may share ids."""
     names = sorted({name for log, _ in parts for name in log.activities})
-    picked = [(log, segments.rows_of(log.case_offsets, cases)) for log, cases in parts]
+    picked = [(log, np.repeat(cases, np.diff(log.case_offsets))) for log, cases in parts]
     lengths = np.concatenate([np.diff(log.case_offsets)[cases] for log, cases in parts])
-    activity = [
-        columns.translate(log.activity[rows], log.activities, names) for log, rows in picked
-    ]
-    times = {
-        field: np.concatenate([getattr(log, field)[rows] for log, rows in picked])
-        for field in ("start", "end", "start_offset", "end_offset")
-    }
-    return EventLog.build(
-        case=segments.owners(segments.offsets_of(lengths)),
-        case_ids=pa.array(np.arange(len(lengths))),
-        activity=np.concatenate(activity),
-        activities=names,
-        start=times["start"],
-        end=times["end"],
-        start_offset=times["start_offset"],
-        end_offset=times["end_offset"],
+    activity = np.concatenate(
+        [columns.translate(log.activity[rows], log.activities, names) for log, rows in picked]
+    )
+
+    def column(field: str) -> np.ndarray:
+        joined, done = np.empty(len(activity), getattr(parts[0][0], field).dtype), 0
+        for log, rows in picked:
+            for block in segments.blocks(log.n_events):
+                values = getattr(log, field)[block][rows[block]]
+                joined[done : done + len(values)] = values
+                done += len(values)
+        return joined
+
+    end, has_durations = column("end"), any(log.has_durations for log, _ in parts)
+    return EventLog(
+        pa.array(np.arange(len(lengths))).cast(pa.string()),
+        segments.offsets_of(lengths),
+        *columns.tidy_codes(activity, names),
+        np.full(len(end), columns.MISSING, np.int32),
+        (),
+        np.zeros(len(end), np.int32),
+        (PAIRED if has_durations else COMPLETE,),
+        column("start") if has_durations else end,
+        end,
+        column("start_offset"),
+        column("end_offset"),
+        {},
+        {},
     )

@@ -5,10 +5,13 @@ from typing import Literal
 
 import numpy as np
 
+from caseway import progress
 from caseway.exploration.business_hours import BusinessHours
 from caseway.exploration.maps.flow import Flow
+from caseway.exploration.ranking import medians
+from caseway.model import segments
 from caseway.model.event_log import EventLog
-from caseway.model.times import NO_TIME
+from caseway.model.times import DAY, NO_TIME, to_local
 
 Measure = Literal["frequency", "cases", "mean", "median", "total"]
 TIME_MEASURES: tuple[Measure, ...] = ("mean", "median", "total")
@@ -42,9 +45,9 @@ def figures(
         paths = flow.count.astype(float) if cases is None else flow.weighed(weights)
         found["frequency"] = Figures(flow.through_nodes(paths), paths)
     if "cases" in measures:
-        nodes = _coverage(flow, flow.source[flow.path_of_move], flow.end + 1, weights)
+        nodes = _coverage(flow, flow.source, flow.end + 1, weights)
         nodes[flow.end] = nodes[flow.start]
-        paths = _coverage(flow, flow.path_of_move, len(flow.source), weights)
+        paths = _coverage(flow, np.arange(len(flow.source)), len(flow.source), weights)
         found["cases"] = Figures(nodes, paths)
     if timed := [measure for measure in measures if measure in TIME_MEASURES]:
         service, waiting = _durations(flow, hours, cases)
@@ -56,28 +59,15 @@ def figures(
     return found
 
 
-def medians(group: np.ndarray, values: np.ndarray, size: int) -> np.ndarray:
-    """Of values that are not negative, for each group below `size`. NaN if it is empty."""
-    bits = int(values.max(initial=0)).bit_length()
-    # Group and value are sorted as one number. Only spans of centuries lose their last digits.
-    dropped = max(bits + size.bit_length() - 63, 0)
-    bits -= dropped
-    keys = np.left_shift(group, bits, dtype=np.int64)
-    keys |= values >> dropped if dropped else values
-    keys.sort()
-    offsets = np.searchsorted(keys, np.arange(size + 1) << bits)
-    counts = np.diff(offsets)
-    first, some = offsets[:-1][counts > 0], counts[counts > 0]
-    middles = keys[[first + (some - 1) // 2, first + some // 2]] & ((1 << bits) - 1)
-    result = np.full(size, np.nan)
-    result[counts > 0] = middles.mean(axis=0) * 2**dropped
-    return result
-
-
-def _coverage(flow: Flow, group: np.ndarray, size: int, weights: np.ndarray) -> np.ndarray:
-    pairs = np.sort(flow.variant_of_move.astype(np.int64) * size + group)
-    variant, reached = np.divmod(pairs[np.diff(pairs, prepend=-1) > 0], max(size, 1))
-    return np.bincount(reached, weights[variant], size).astype(float)
+def _coverage(flow: Flow, of_path: np.ndarray, size: int, weights: np.ndarray) -> np.ndarray:
+    """For each group of paths, the weight of the variants that take any."""
+    total = np.zeros(size)
+    for _, moves in segments.run_blocks(flow.move_offsets):
+        group = of_path.take(flow.path_of_move[moves])
+        pairs = np.sort(flow.variant_of_move[moves].astype(np.int64) << 32 | group)
+        pairs = pairs[np.diff(pairs, prepend=-1) > 0]
+        total += np.bincount(pairs & 0xFFFFFFFF, weights.take(pairs >> 32), size)
+    return total
 
 
 def _durations(
@@ -93,35 +83,42 @@ def _durations(
     activity = log.activity
     counts = log.timed if cases is None else log.timed & np.repeat(cases, np.diff(log.case_offsets))
     ends = end[rows]
-    waits = (start[rows] if log.has_durations else ends)[1:] - ends[:-1]
+    progress.checkpoint()
+    starts = start[rows] if log.has_durations else ends
+    # An activity that starts before the last one has ended did not wait at all.
+    waits = segments.mapped(_between, ends[:-1], starts[1:])
     if not counts.all():
-        waits[~(log.timed[rows][1:] & log.timed[rows][:-1])] = 0
-        path = np.where(counts[rows][1:] & counts[rows][:-1], path, len(flow.source))
+        counted = counts[rows]
+        counted = counted[1:] & counted[:-1]
+        waits *= counted
+        path = np.where(counted, path, len(flow.source))
         activity = np.where(counts, activity, flow.end + 1)
     worked = slice(None if log.has_durations else 0)
-    services = end[worked] - start[worked]
-    # An activity that starts before the last one has ended did not wait at all.
-    return (
-        (activity[worked], np.maximum(services, 0, out=services)),
-        (path, np.maximum(waits, 0, out=waits)),
-    )
+    return (activity[worked], segments.mapped(_between, start[worked], end[worked])), (path, waits)
+
+
+def _between(earlier: np.ndarray, later: np.ndarray) -> np.ndarray:
+    return np.maximum(later - earlier, 0)
 
 
 def _clock(log: EventLog, hours: BusinessHours | None) -> tuple[np.ndarray, np.ndarray]:
-    if hours is None:
+    if hours is None or not log.timed.any():
         return log.start, log.end
-    local = np.concatenate(
-        [log.local_start, log.local_end] if log.has_durations else [log.local_end]
-    )
-    timed = local != NO_TIME
-    local[timed] = hours.elapsed(local[timed])
-    return local[: log.n_events], local[len(local) - log.n_events :]
+    # Two days cover any offset from UTC.
+    first = log.case_start[log.case_start != NO_TIME].min() - 2 * DAY
+    elapsed = hours.clock(first, log.end.max() + 2 * DAY)
+
+    def read(times: np.ndarray, offsets: np.ndarray) -> np.ndarray:
+        timed = times != NO_TIME
+        return np.where(timed, elapsed(np.where(timed, to_local(times, offsets), first)), NO_TIME)
+
+    end = segments.mapped(read, log.end, log.end_offset)
+    return segments.mapped(read, log.start, log.start_offset) if log.has_durations else end, end
 
 
 def _statistic(measure: Measure, group: np.ndarray, values: np.ndarray, size: int) -> np.ndarray:
     if measure == "median":
         return medians(group, values, size)
-    group = group.astype(np.intp)
-    counts, totals = (np.bincount(group, each, size)[:size] for each in (None, values))
+    counts, totals = (segments.totals(group, size, each) for each in (None, values))
     figure = totals / np.maximum(counts, 1) if measure == "mean" else totals
     return np.where(counts > 0, figure, np.nan)

@@ -7,6 +7,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from caseway import progress
 from caseway.model import columns, segments
 from caseway.model.event_log import EventLog
 
@@ -17,8 +18,8 @@ def _shown_part(
     """A mask of the shown activities' rows, and where each run starts among them."""
     if shown.all():
         return slice(None), offsets
-    is_shown = shown[activity]
-    return is_shown, offsets - np.searchsorted(np.flatnonzero(~is_shown), offsets)
+    is_shown = segments.mapped(shown.take, activity)
+    return is_shown, segments.offsets_of(np.add.reduceat(is_shown, offsets[:-1], dtype=np.int32))
 
 
 def _narrowed(codes: np.ndarray, size: int) -> np.ndarray:
@@ -48,6 +49,7 @@ class Moves:
         return segments.owners(self.offsets)
 
     def _padded(self, values: np.ndarray, gaps: np.ndarray, filler: int) -> np.ndarray:
+        progress.checkpoint()
         padded = np.full(self.offsets[-1], filler, values.dtype)
         is_event = np.ones(len(padded), bool)
         is_event[gaps] = False
@@ -67,7 +69,8 @@ class Flow:
     source: np.ndarray
     target: np.ndarray
     path_of_move: np.ndarray
-    variant_of_move: np.ndarray
+    move_offsets: np.ndarray
+    """Where each variant's moves start."""
 
     @classmethod
     def of(cls, log: EventLog, shown: np.ndarray | None = None) -> "Flow":
@@ -75,7 +78,7 @@ class Flow:
         moves = Moves(log.variants.activity, log.variants.offsets, shown)
         paths, keys = columns.encode(pa.array(moves.keys))
         source, target = np.divmod(keys.to_numpy().astype(np.int64), len(shown) + 2)
-        return cls(log, shown, source, target, paths, moves.owner)
+        return cls(log, shown, source, target, paths, moves.offsets)
 
     @property
     def start(self) -> int:
@@ -86,13 +89,21 @@ class Flow:
         return len(self.shown) + 1
 
     @cached_property
+    def variant_of_move(self) -> np.ndarray:
+        return segments.owners(self.move_offsets)
+
+    @cached_property
     def count(self) -> np.ndarray:
-        return self.weighed(self.log.variants.counts).astype(np.int64)
+        return self._weighed(self.log.variants.counts).astype(np.int64)
 
     def weighed(self, weights: np.ndarray) -> np.ndarray:
         """For each path, the sum over its moves of a weight given for each variant."""
-        per_move = weights.astype(float)[self.variant_of_move]
-        return np.bincount(self.path_of_move, per_move, len(self.source))
+        is_usual = weights is self.log.variants.counts
+        return self.count.astype(float) if is_usual else self._weighed(weights)
+
+    def _weighed(self, weights: np.ndarray) -> np.ndarray:
+        per_move = np.repeat(weights.astype(float), np.diff(self.move_offsets))
+        return segments.totals(self.path_of_move, len(self.source), per_move)
 
     def through_nodes(self, of_paths: np.ndarray) -> np.ndarray:
         """For each node, the total of the paths that leave it; for the end, that reach it."""
@@ -102,6 +113,7 @@ class Flow:
 
     def paths_with(self, keys: np.ndarray) -> np.ndarray:
         """The path of each move's key. What is no path gets the number after the last."""
+        progress.checkpoint()
         own = (self.source * (self.end + 1) + self.target).astype(keys.dtype)
         return pc.index_in(pa.array(keys), pa.array(own)).fill_null(len(own)).to_numpy()
 
@@ -110,6 +122,7 @@ class Flow:
         """The shown events, and for all but the last the path to the next one in its case."""
         rows, offsets = _shown_part(self.log.activity, self.log.case_offsets, self.shown)
         codes = _narrowed(self.log.activity[rows], self.end + 1)
+        progress.checkpoint()
         keys = codes[:-1] * (self.end + 1) + codes[1:]
         keys[offsets[(offsets > 0) & (offsets < len(codes))] - 1] = -1
         return rows, self.paths_with(keys)

@@ -4,9 +4,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from caseway import progress
 from caseway.exploration.maps.flow import Flow, Moves
 from caseway.model import segments
-from caseway.model.times import NO_TIME
 
 _DOORSTEP = 0.004
 """The share of the replay that a case spends on its way from the start, and to the end."""
@@ -40,16 +40,18 @@ class Replay:
             arrival = np.minimum.reduceat(arrival, log.case_offsets[:-1])[log.case]
             start, end = start - arrival, end - arrival
         # The last few cases would otherwise leave most of the replay empty.
+        progress.checkpoint()
         last = np.quantile(end[usable], 0.99) if self.together else end[usable].max()
-        length = max(float(last - start[usable].min()), 1) / (1 - 2 * _DOORSTEP)
-        self.first, self.length = float(start[usable].min()) - _DOORSTEP * length, length
+        first = float(start[usable].min())
+        length = max(float(last) - first, 1) / (1 - 2 * _DOORSTEP)
+        self.first, self.length = first - _DOORSTEP * length, length
+        progress.checkpoint()
         self.offset = 0 if self.together else int(np.median(log.end_offset[usable]))
-        self._start, self._end = (
-            np.where(usable & (times != NO_TIME), (times - self.first) / length, np.nan).astype(
-                "f4"
-            )
-            for times in (start, end)
-        )
+
+        def share(times: np.ndarray, known: np.ndarray) -> np.ndarray:
+            return np.where(known, (times - self.first) / length, np.nan).astype("f4")
+
+        self._start, self._end = (segments.mapped(share, times, usable) for times in (start, end))
         moves = Moves(log.activity, log.case_offsets, flow.shown)
         self._path = flow.paths_with(moves.keys)
         self._case, self._nodes = moves.owner, flow.end + 1
@@ -57,6 +59,7 @@ class Replay:
         firsts, lasts = moves.offsets[:-1], moves.offsets[1:] - 1
         self._left[firsts] = self._reached[firsts] - _DOORSTEP
         self._reached[lasts] = self._left[lasts] + _DOORSTEP
+        progress.checkpoint()
         self._opened = np.sort(np.fmin.reduceat(self._start, log.case_offsets[:-1]))
         self._closed = np.sort(np.fmax.reduceat(self._end, log.case_offsets[:-1]))
 

@@ -10,7 +10,7 @@ import pyarrow as pa
 from caseway.errors import CasewayError
 from caseway.exploration.filters.attributes import ACTIVITY, RESOURCE, column_named
 from caseway.exploration.statistics.groups import Groups, event_times
-from caseway.model import columns
+from caseway.model import columns, segments
 from caseway.model.event_log import EventLog
 from caseway.model.statistics import Statistics
 from caseway.model.times import to_datetime
@@ -78,7 +78,7 @@ def _ranges(
 ) -> tuple[np.ndarray, pa.Array]:
     """Codes into the distinct amounts as codes into ranges. It adds what it learns to the facts."""
     order = np.argsort(amounts)
-    ordered, counts = amounts[order], np.bincount(codes + 1, minlength=len(order) + 1)[1:][order]
+    ordered, counts = amounts[order], segments.totals(codes + 1, len(order) + 1)[1:][order]
     reached = np.cumsum(counts)
     middle = ordered[np.searchsorted(reached, [(reached[-1] + 1) // 2, reached[-1] // 2 + 1])]
     facts |= {"least": spell(ordered[0]), "median": spell(middle.mean())}
@@ -90,7 +90,9 @@ def _ranges(
         part = np.unique((reached - counts / 2) * _RANGES // reached[-1], return_inverse=True)[1]
     bounds = pairwise(np.searchsorted(part, np.arange(part[-1] + 2)))
     labels = [" to ".join(dict.fromkeys(map(spell, ordered[[a, b - 1]]))) for a, b in bounds]
-    return np.append(part[np.argsort(order)], columns.MISSING)[codes], pa.array(labels)
+    of_amount = np.full(len(order) + 1, columns.MISSING, np.int32)
+    of_amount[order] = part
+    return segments.mapped(of_amount.take, codes), pa.array(labels)
 
 
 def _number_text(value: Any) -> str:
@@ -108,20 +110,20 @@ def _time_text(value: Any) -> str:
 def rework(log: EventLog) -> Statistics:
     """Every occurrence of an activity in a case after its first is a repeat."""
     size = len(log.activities)
-    keys = log.case.astype(np.int64) << 32 | log.activity
-    _, first, times = np.unique(keys, return_index=True, return_counts=True)
-    is_repeat = np.ones(log.n_events, bool)
-    is_repeat[first] = False
+    is_repeat, most = np.ones(log.n_events, bool), np.zeros(size, np.int64)
+    for _, rows in segments.run_blocks(log.case_offsets):
+        keys = log.case[rows].astype(np.int64) << 32 | log.activity[rows]
+        _, first, times = np.unique(keys, return_index=True, return_counts=True)
+        is_repeat[rows][first] = False
+        np.maximum.at(most, log.activity[rows][first], times)
     groups = Groups(log, np.where(is_repeat, log.activity, -1), log.case, size)
-    most = np.zeros(size, np.int64)
-    np.maximum.at(most, log.activity[first], times)
     cases = groups.cases()["cases"]
     table = {
         "activity": log.activities,
         "repeats": groups.count(),
         "cases": cases,
-        "share_repeating": cases / np.bincount(log.activity[first], minlength=size),
-        "immediate_repeats": groups.count(keys == np.roll(keys, 1)),
+        "share_repeating": cases / segments.totals(log.activity, size, ~is_repeat),
+        "immediate_repeats": groups.count(log.activity == np.roll(log.activity, 1)),
         "most_in_a_case": most,
     }
     table |= {key: total for key, total in event_times(groups).items() if key.startswith("total")}

@@ -7,41 +7,52 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 
-from caseway.exploration.maps.figures import medians
+from caseway import progress
+from caseway.exploration.ranking import medians
+from caseway.model import segments
 from caseway.model.event_log import EventLog
 from caseway.model.statistics import Statistics
 from caseway.model.times import NO_TIME, SECOND
 
 
 class Groups:
-    """Given each observation's group (or -1) and case. Its methods return a value per group."""
+    """Given each observation's group (or -1) and case, case by case. It gives values per group."""
 
     def __init__(self, log: EventLog, group: np.ndarray, case: np.ndarray, size: int) -> None:
         self.log, self.size = log, size
-        self._known = group >= 0
+        self._known = slice(None) if group.min(initial=0) >= 0 else group >= 0
         self.group, self._case = group[self._known], case[self._known]
 
     @cached_property
     def _pairs(self) -> tuple[np.ndarray, np.ndarray]:
-        return self._distinct(self._case)
+        """Each group and case that meet, once."""
+        parts = [_unpacked(np.empty(0, np.int64))]
+        offsets = segments.offsets_of(np.bincount(self._case))
+        for _, rows in segments.run_blocks(offsets):
+            parts.append(_unpacked(np.sort(_packed(self._case[rows], self.group[rows]))))
+        return np.concatenate([p[0] for p in parts]), np.concatenate([p[1] for p in parts])
 
     def count(self, where: np.ndarray | None = None) -> np.ndarray:
         group = self.group if where is None else self.group[where[self._known]]
-        return np.bincount(group, minlength=self.size)
+        return segments.totals(group, self.size)
 
     def different(self, codes: np.ndarray) -> np.ndarray:
         """How many different codes the observations have, not counting a missing one."""
-        group, code = self._distinct(codes[self._known] + 1)
-        return np.bincount(group[code > 0], minlength=self.size)
+        keys = segments.mapped(_packed, codes[self._known] + 1, self.group)
+        keys.sort()
+        progress.checkpoint()
+        group, code = _unpacked(keys)
+        return segments.totals(group[code > 0], self.size)
 
     def times(self, name: str, lengths: np.ndarray, known: np.ndarray) -> dict[str, np.ndarray]:
         """The median, mean and total of a length of time, if any observation has it."""
         if not known[self._known].any():
             return {}
-        group = self.group[known[self._known]]
-        lengths = np.maximum(lengths[self._known & known], 0)
-        counts = np.bincount(group, minlength=self.size)
-        totals = np.where(counts > 0, np.bincount(group, lengths, self.size) / SECOND, np.nan)
+        # What does not count is put in a group after the last, which is quicker than removing it.
+        group = np.where(known[self._known], self.group, self.size)
+        lengths = segments.mapped(lambda n, k: np.maximum(n, 0) * k, lengths, known)[self._known]
+        counts = segments.totals(group, self.size)
+        totals = np.where(counts > 0, segments.totals(group, self.size, lengths) / SECOND, np.nan)
         return {
             f"median_{name}_seconds": medians(group, lengths, self.size) / SECOND,
             f"mean_{name}_seconds": totals / np.maximum(counts, 1),
@@ -49,16 +60,17 @@ class Groups:
         }
 
     def cases(self) -> dict[str, np.ndarray]:
-        counts = np.bincount(self._pairs[0], minlength=self.size)
+        counts = segments.totals(self._pairs[0], self.size)
         return {"cases": counts, "share_of_cases": counts / max(self.log.n_cases, 1)}
 
     def case_durations(self) -> dict[str, np.ndarray]:
         group, case = self._pairs
-        timed = self.log.case_end[case] != NO_TIME
+        timed = segments.mapped((self.log.case_end != NO_TIME).take, case)
         if not timed.any():
             return {}
-        lengths = np.maximum(self.log.case_duration[case[timed]], 0)
-        return {"median_case_seconds": medians(group[timed], lengths, self.size) / SECOND}
+        lengths = segments.mapped(np.maximum(self.log.case_duration, 0).take, case)
+        group = np.where(timed, group, self.size)
+        return {"median_case_seconds": medians(group, lengths, self.size) / SECOND}
 
     def statistics(
         self,
@@ -79,17 +91,28 @@ class Groups:
         group, case = self._pairs
         return Statistics(rows.take(order), row_of[group], case, self.log.n_cases, facts or {})
 
-    def _distinct(self, codes: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        keys = np.sort(codes.astype(np.int64) << 32 | self.group)
-        keys = keys[np.diff(keys, prepend=-1) > 0]
-        return keys.astype(np.int32), (keys >> 32).astype(np.int32)
+
+def _packed(codes: np.ndarray, group: np.ndarray) -> np.ndarray:
+    return codes.astype(np.int64) << 32 | group
+
+
+def _unpacked(keys: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The groups and codes of sorted keys, each pair once."""
+    keys = np.concatenate([keys[:1], keys[1:][keys[1:] != keys[:-1]]])
+    return keys.astype(np.int32), (keys >> 32).astype(np.int32)
 
 
 def waits(log: EventLog) -> tuple[np.ndarray, np.ndarray]:
     """Each event's wait since the end of the one before, never negative, and where it is known."""
     known = log.timed & np.roll(log.timed, 1)
     known[log.case_offsets[:-1]] = False
-    return np.where(known, np.maximum(log.start - np.roll(log.end, 1), 0), 0), known
+    waited = segments.mapped(
+        lambda start, end, counts: np.maximum(start - end, 0) * counts,
+        log.start,
+        np.roll(log.end, 1),
+        known,
+    )
+    return waited, known
 
 
 def waiting_name(log: EventLog) -> str:

@@ -7,7 +7,7 @@ from caseway.exploration.handovers import handover_events
 from caseway.exploration.roles import activity_roles, workload
 from caseway.exploration.statistics.breakdowns import require_resources
 from caseway.exploration.statistics.groups import Groups, event_times, waiting_name, waits
-from caseway.model import columns
+from caseway.model import columns, segments
 from caseway.model.event_log import EventLog
 from caseway.model.statistics import Statistics
 
@@ -24,12 +24,13 @@ def handovers(log: EventLog, between: str = "resources", similarity: float = 0.5
         role = activity_roles(log, similarity)
         party, names = role[log.activity], role_names(role.max() + 1)
     given = handover_events(log)
-    pair, keys = columns.encode(pa.array(party[given].astype(np.int64) << 32 | party[given + 1]))
+    packed = segments.mapped(lambda row: party[row].astype(np.int64) << 32 | party[row + 1], given)
+    pair, keys = columns.encode(pa.array(packed))
     giver, taker = np.divmod(keys.to_numpy(), 1 << 32)
     groups = Groups(log, pair, log.case[given], len(keys))
     named = pa.array(names, pa.string())
     table = {"from": named.take(giver), "to": named.take(taker), "handovers": groups.count()}
-    waited, known = (of_events[given + 1] for of_events in waits(log))
+    waited, known = (segments.mapped(of_events[1:].take, given) for of_events in waits(log))
     table |= groups.cases() | groups.times(waiting_name(log), waited, known)
     return groups.statistics(table, {"handovers": len(given)})
 
@@ -45,12 +46,12 @@ def roles(log: EventLog, similarity: float = 0.5) -> Statistics:
         return "; ".join(of[code] for code in order)
 
     groups = Groups(log, role[log.activity], log.case, len(names))
-    numbers = range(len(names))
+    numbers, per_activity = range(len(names)), work.sum(axis=1)
     table = {
         "role": names,
         "events": groups.count(),
         "resources": groups.different(log.resource),
-        "does": [listed(work.sum(axis=1) * (role == n), log.activities) for n in numbers],
+        "does": [listed(per_activity * (role == n), log.activities) for n in numbers],
         "members": [listed(work[role == n].sum(axis=0), log.resources) for n in numbers],
     }
     return groups.statistics(table | groups.cases() | event_times(groups), ranked=False)

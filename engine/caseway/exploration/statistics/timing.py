@@ -6,6 +6,7 @@ from itertools import pairwise
 import numpy as np
 import pyarrow as pa
 
+from caseway import progress
 from caseway.errors import CasewayError
 from caseway.exploration.filters.typed import ticked
 from caseway.exploration.overview import unfinished_cases
@@ -31,6 +32,7 @@ def time_between(log: EventLog, first: str, then: str, until: str = "next") -> S
     )
     origin = np.full(log.n_cases, log.n_events)
     np.minimum.at(origin, log.case[is_first], np.flatnonzero(is_first))
+    progress.checkpoint()
     goals = np.flatnonzero(is_then & (np.arange(log.n_events) > origin[log.case]))
     changes = np.diff(log.case[goals], prepend=-1, append=-1) != 0
     goals = goals[changes[:-1] if until == "next" else changes[1:]]
@@ -88,6 +90,7 @@ def open_cases(log: EventLog) -> OpenCases:
     usual = usual if usual.any() else log.timed
     closes = np.maximum.reduceat(np.where(usual, log.local_end, NO_TIME), firsts)
     opens = np.minimum.reduceat(np.where(usual, log.local_start, closes[log.case]), firsts)
+    progress.checkpoint()
     timed = np.flatnonzero(closes != NO_TIME)
     running = unfinished_cases(log) & (closes != NO_TIME)
     closes[running] = closes.max()
@@ -95,6 +98,7 @@ def open_cases(log: EventLog) -> OpenCases:
     edges = time_edges(int(opens[timed].min()), int(closes.max()), _PERIODS, dates=True)
     # The count only rises when a case opens, so a peak lies there or at the start of a period.
     moments = np.sort(np.concatenate([edges[:-1], opens[timed]]))
+    progress.checkpoint()
     counts = _open_at(moments, np.sort(opens[timed]), np.sort(closes[timed]))
     bounds = np.searchsorted(moments, edges)
     peaks = [moments[a + counts[a:b].argmax()] for a, b in pairwise(bounds)]

@@ -57,7 +57,7 @@ def write_log_table(log: EventLog, path: Path) -> None:
 
 
 def _iso_column(utc: np.ndarray, offset: np.ndarray) -> pa.ChunkedArray:
-    step = 2**22
+    step = 2**15
     starts = range(0, len(utc), step)
     return pa.chunked_array(
         [iso_text(utc[n : n + step], offset[n : n + step]) for n in starts], pa.string()

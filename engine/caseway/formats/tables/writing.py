@@ -1,5 +1,6 @@
 """Tables as CSV, Excel or Parquet. Text never becomes a formula."""
 
+import string
 from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import Any
@@ -19,7 +20,8 @@ from caseway.model.artifact import TabularArtifact
 # A spreadsheet runs a CSV cell that starts like this, unless an apostrophe comes first.
 _FORMULA = r"'*\s*(?:[=@]|[-+][\s\S]*[^\d.,\s])"
 _EXCEL_ROWS, _EXCEL_COLUMNS, _EXCEL_CHARACTERS = 1_048_576, 16_384, 32_767
-_BATCH = 2**16
+_BATCH = 2**15
+_LETTERS_AND_DIGITS = (string.ascii_letters + string.digits).encode()
 
 
 def write_artifact(artifact: TabularArtifact, path: Path) -> None:
@@ -75,12 +77,19 @@ def without_formula_guard(text: pa.Array) -> pa.Array:
     return pc.replace_substring_regex(text, f"^'({_FORMULA})", r"\1")
 
 
+def _may_be_formula(text: pa.Array) -> bool:
+    """No formula starts with a letter or a digit, as nearly all text does."""
+    content, offsets = buffers.bytes_of(text)
+    first = content[offsets[:-1][np.diff(offsets) > 0]]
+    return bool(first.tobytes().translate(None, _LETTERS_AND_DIGITS))
+
+
 def _write_delimited(table: pa.Table, path: Path, separator: str) -> None:
     def cells(column: pa.Array) -> pa.Array:
         text = as_text(column)
         if pa.types.is_primitive(column.type):
             return text
-        if buffers.holding(text, b"=+-@").any():
+        if _may_be_formula(text):
             text = pc.replace_substring_regex(text, f"^({_FORMULA})", r"'\1")
         # Semicolons too, as a European spreadsheet would start a new cell there.
         special = buffers.holding(text, b'",;\t\r\n') | buffers.flags(pc.equal(text, ""))
@@ -89,15 +98,25 @@ def _write_delimited(table: pa.Table, path: Path, separator: str) -> None:
         enclosed = pc.binary_join_element_wise('"', pc.replace_substring(text, '"', '""'), '"', "")
         return pc.if_else(special, enclosed, text)
 
+    def prepared(column: pa.ChunkedArray) -> Callable[[int], pa.Array]:
+        """Given where a batch starts, its cells. Distinct values are converted only once."""
+        if pa.types.is_dictionary(column.type) and column.num_chunks == 1:
+            codes, distinct = column.chunk(0).indices, cells(column.chunk(0).dictionary)
+            return lambda start: distinct.take(codes.slice(start, _BATCH))
+        return lambda start: per_value(buffers.whole(column.slice(start, _BATCH)), cells)
+
+    def lines(start: int) -> np.ndarray:
+        parts = [column(start).fill_null("") for column in columns]
+        parts[-1] = pc.binary_join_element_wise(parts[-1], "\n", "")
+        return buffers.bytes_of(pc.binary_join_element_wise(*parts, separator))[0]
+
+    columns, starts = list(map(prepared, table.columns)), range(0, table.num_rows, _BATCH)
     with streams.writing(path) as file:
         header = cells(pa.array(table.column_names, pa.string())).to_pylist()
         file.write((separator.join(header) + "\n").encode())
-        for start in range(0, table.num_rows, _BATCH):
+        for start, block in zip(starts, buffers.ahead(lines, starts), strict=True):
             progress.report(start / table.num_rows, f"Writing {path.name}")
-            batch = table.slice(start, _BATCH).columns
-            parts = [per_value(buffers.whole(column), cells).fill_null("") for column in batch]
-            parts[-1] = pc.binary_join_element_wise(parts[-1], "\n", "")
-            file.write(buffers.bytes_of(pc.binary_join_element_wise(*parts, separator))[0].data)
+            file.write(block.data)
 
 
 class _AllDigits(float):

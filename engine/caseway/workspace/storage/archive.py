@@ -14,6 +14,7 @@ import pyarrow as pa
 
 from caseway import formats, progress
 from caseway.errors import CasewayError
+from caseway.formats.tables.buffers import release_memory
 from caseway.model.artifact import Artifact
 from caseway.workspace.pins import Pin
 from caseway.workspace.project import NotStored, Project, as_project
@@ -67,7 +68,7 @@ def read_project(path: Path, _options: object = None) -> Project:
     with path.open("rb") as file:
         try:
             with zipfile.ZipFile(file) as archive:
-                return _project_in(archive)
+                project = _project_in(archive)
         except CasewayError as error:
             raise CasewayError(f"Cannot open {path.name}: {error}. It was not changed.") from None
         except MemoryError:
@@ -77,6 +78,8 @@ def read_project(path: Path, _options: object = None) -> Project:
                 f"{path.name} is damaged or is no Caseway project. It was not changed. "
                 "If it was copied or downloaded, fetch it again."
             ) from error
+    release_memory()
+    return project
 
 
 def _each(convert: Any, values: Any) -> dict[str, Any]:

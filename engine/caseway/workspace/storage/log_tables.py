@@ -1,5 +1,6 @@
 """An event log as two Parquet tables that other tools can read: its events and its cases."""
 
+import io
 from collections.abc import Mapping
 from typing import IO, Any
 
@@ -7,6 +8,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.parquet as pq
 
+from caseway import progress
 from caseway.model import columns, segments
 from caseway.model.event_log import EventLog
 from caseway.model.times import NO_TIME
@@ -46,8 +48,11 @@ def fields_from(events: pa.Table, cases: pa.Table) -> dict[str, Any]:
         found, distinct = columns.encode(events[codes])
         fields[codes], fields[names] = columns.tidy_codes(found, distinct.to_pylist())
     for name in ("start", "end"):
-        fields[name] = events[name].cast(pa.int64()).fill_null(NO_TIME).to_numpy()
+        times = events[name].cast(pa.int64())
+        fields[name] = (times.fill_null(NO_TIME) if times.null_count else times).to_numpy()
         fields[f"{name}_offset"] = events[f"{name}_offset"].to_numpy()
+    if np.array_equal(fields["start"], fields["end"]):
+        fields["start"] = fields["end"]
     return fields
 
 
@@ -55,7 +60,7 @@ def write_table(table: pa.Table, file: IO[bytes]) -> None:
     # One row group with whole dictionaries keeps the order of each text column's values.
     pq.write_table(
         table,
-        file,
+        _Cancellable(file),
         row_group_size=max(table.num_rows, 1),
         use_dictionary=[f.name for f in table.schema if pa.types.is_dictionary(f.type)],
         dictionary_pagesize_limit=2**30,
@@ -64,12 +69,26 @@ def write_table(table: pa.Table, file: IO[bytes]) -> None:
     )
 
 
+class _Cancellable(io.RawIOBase):
+    """A file that makes each page a checkpoint, as a large table takes seconds to write."""
+
+    def __init__(self, file: IO[bytes]) -> None:
+        self._file = file
+
+    def writable(self) -> bool:
+        return True
+
+    def write(self, content: Any) -> int:
+        progress.checkpoint()
+        return self._file.write(content)
+
+
 def read_table(content: bytes) -> pa.Table:
     return pq.ParquetFile(pa.BufferReader(content)).read()
 
 
 def _prefixed(table: Mapping[str, pa.Array]) -> dict[str, pa.Array]:
-    return {_ATTRIBUTE + name: column for name, column in table.items()}
+    return {_ATTRIBUTE + name: column for name, column in columns.passing(table).items()}
 
 
 def _attributes(table: pa.Table) -> dict[str, pa.Array]:
