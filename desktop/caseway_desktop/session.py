@@ -19,6 +19,7 @@ from caseway.workspace.recipe import Outcome, Recipe, name_for
 from caseway.workspace.workspace import Item, Workspace
 from caseway_desktop.filtering import Filtering
 from caseway_desktop.jobs.runner import Job, Jobs
+from caseway_desktop.memory import Sweeper
 
 _RECENT_FILES = 6
 
@@ -49,6 +50,7 @@ class Session(QObject):
         self.workspace = Workspace()
         self.jobs = Jobs(self)
         self.filtering = Filtering(self.workspace, self.jobs, self)
+        self.sweeper = Sweeper(self.workspace, self)
         self.jobs.failed.connect(self.announce_failure)
 
     @property

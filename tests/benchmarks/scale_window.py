@@ -66,15 +66,19 @@ class Trial:
         step()
         if not self.wait():
             self.bench.failures.append("out of patience")
-            self.cancelled(lambda: None, 0)
+            self.session.jobs.cancel_all()
+            self.wait()
         return time.perf_counter() - started
 
     def cancelled(self, step, after):
-        """Seconds from cancelling the step's work, once it has run for a while, until it stops."""
-        step()
-        if self.wait(after):
-            return 0.0
-        return self.timed(self.session.jobs.cancel_all)
+        """Seconds from cancelling the step's job, once it has run for a while, until it stops."""
+        job = step()
+        self.wait(after)
+        started = time.perf_counter()
+        job.cancel()
+        while job.isRunning():
+            QTest.qWait(1)
+        return time.perf_counter() - started
 
     def measure(self, name, step, undo=None):
         """With `undo`, the step is also repeated."""

@@ -1,3 +1,5 @@
+import gc
+import weakref
 from dataclasses import replace
 
 from PySide6.QtWidgets import QPushButton
@@ -5,6 +7,7 @@ from PySide6.QtWidgets import QPushButton
 import caseway
 from caseway.actions import Limit
 from caseway.actions.limits import TooLarge
+from caseway.actions.steps import Step
 
 LIMITED = replace(caseway.list_variants, limit=lambda log, values: Limit(500))
 
@@ -37,3 +40,25 @@ def test_the_whole_log_can_be_used_anyway(bench):
     bench.click(buttons["Use all anyway"])
     assert bench.workspace.current.recipe.inputs == (log.id,)
     assert bench.window.messages.message is None
+
+
+def test_logs_that_are_gone_give_their_memory_back(bench, monkeypatch):
+    monkeypatch.setattr("caseway_desktop.memory._LARGE_EVENTS", 1)
+    logs = [weakref.ref(bench.add(caseway.sample_log(cases=200)).artifact)]
+    bench.session.run(LIMITED, [bench.workspace.current])
+    bench.settle()
+    bench.failures.clear()
+    bench.session.filtering.add(bench.workspace.current, Step("filter_variants", {"top": 3}))
+    bench.settle()
+    logs.append(weakref.ref(bench.workspace.current.artifact))
+    for title in bench.window.views.open_titles():
+        bench.view(title)
+    gc.disable()
+    try:
+        bench.window.projects.discard()
+        bench.window.projects.new()
+        while bench.session.sweeper.timer.isActive():
+            bench.settle()
+        assert [log() for log in logs] == [None, None]
+    finally:
+        gc.enable()

@@ -71,6 +71,10 @@ class Job(QThread):
                 self.result = work()
         except Cancelled:
             self.cancel()
+        except (CasewayError, MemoryError) as error:
+            # The job list keeps the error, and must not keep the logs in its frames.
+            error.__cause__ = error.__context__ = None
+            self.error = error.with_traceback(None)
         except Exception as error:
             self.error = error
         self.seconds = time.monotonic() - started

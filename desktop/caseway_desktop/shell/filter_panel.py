@@ -185,6 +185,7 @@ class FilterPanel(QWidget):
         item, stack = self._session.workspace.current, self._filtering.stack
         self._pages.setCurrentIndex(int(bool(stack)))
         if not (item and stack):
+            self._close_editor()
             return
         source, log = self._source, item.artifact
         share = log.n_cases / source.n_cases if source.n_cases else 1
@@ -240,15 +241,19 @@ class FilterPanel(QWidget):
             self.problem.setVisible(bool(self.problem.text()))
         if self._edited == (stack, index) and (self.editor and self.editor.step) is step:
             return
-        if self.editor:
-            self.editor.edited.disconnect()
-        clear(self._form)
-        self._edited, self.editor = (stack, index), None
+        self._close_editor()
+        self._edited = (stack, index)
         if step:
             earlier = self._filtering.stages[:index]
             self.editor = FilterEditor(step, earlier[-1].left if earlier else self._source)
             self.editor.edited.connect(partial(stack.put, index))
         self._form.addWidget(self.editor or panel(column(label(_HINT, "muted", wrap=True), None)))
+
+    def _close_editor(self) -> None:
+        if self.editor:
+            self.editor.edited.disconnect()
+        clear(self._form)
+        self._edited = self.editor = None
 
     def _open_last(self) -> None:
         self.list.setCurrentRow(self.list.count() - 1)
