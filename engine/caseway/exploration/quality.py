@@ -1,7 +1,8 @@
 """Signs that a log does not say what really happened, each with its cases."""
 
+from collections.abc import Callable, Collection
 from dataclasses import dataclass, replace
-from functools import partial
+from functools import cache, partial
 from itertools import chain
 from typing import Any
 
@@ -111,29 +112,30 @@ class Quality:
         }
 
 
-def check_quality(log: EventLog) -> Quality:
+def check_quality(log: EventLog, only: Collection[str] = CHECKS) -> Quality:
+    """`only` names the checks to run."""
     placeholders = _placeholders(log)
     far = log.outlying | placeholders
-    gaps = _gaps(log, log.timed & ~far)
-    progress.checkpoint()
-    same_times = _simultaneous(log)
-    marked = {
-        "placeholder_dates": placeholders,
-        "outlying_dates": far & ~placeholders,
-        "negative_durations": _negative_durations(log),
-        "duplicates": _duplicates(log, *same_times),
-        "spellings": misspelt_events(log),
-        "ties": _ties(log, *same_times),
-        "missing_times": ~log.timed,
-        "unpaired_starts": np.isin(log.lifecycles, ["start"])[log.lifecycle],
-        "gaps": events_around(log, gaps),
-        "cut_at_start": _marking(log, log.case_offsets[:-1][_begun_earlier(log, far)]),
-        "cut_at_end": _marking(log, log.case_offsets[1:][unfinished_cases(log, far)] - 1),
+    gaps = _gaps(log, log.timed & ~far) if "gaps" in only else []
+    same_times = cache(lambda: _simultaneous(log))
+    checks: dict[str, Callable[[], np.ndarray]] = {
+        "placeholder_dates": lambda: placeholders,
+        "outlying_dates": lambda: far & ~placeholders,
+        "negative_durations": lambda: _negative_durations(log),
+        "duplicates": lambda: _duplicates(log, *same_times()),
+        "spellings": lambda: misspelt_events(log),
+        "ties": lambda: _ties(log, *same_times()),
+        "missing_times": lambda: ~log.timed,
+        "unpaired_starts": lambda: np.isin(log.lifecycles, ["start"])[log.lifecycle],
+        "gaps": lambda: events_around(log, gaps),
+        "cut_at_start": lambda: _marking(log, log.case_offsets[:-1][_begun_earlier(log, far)]),
+        "cut_at_end": lambda: _marking(log, log.case_offsets[1:][unfinished_cases(log, far)] - 1),
     }
-    findings = {
-        name: Finding(*CHECKS[name], log.cases_with(events), events)
-        for name, events in marked.items()
-    }
+    findings = {}
+    for name in only:
+        progress.checkpoint()
+        events = checks[name]()
+        findings[name] = Finding(*CHECKS[name], log.cases_with(events), events)
     return Quality(findings, gaps)
 
 

@@ -56,7 +56,7 @@ def remove_faulty_cases(
     from caseway.exploration import quality
 
     faulty = np.zeros(log.n_cases, bool)
-    for finding in quality.check_quality(log).findings.values():
-        if finding.title.lower() in fault:
-            faulty |= finding.cases
+    checks = [name for name, (title, _) in quality.CHECKS.items() if title.lower() in fault]
+    for finding in quality.check_quality(log, checks).findings.values():
+        faulty |= finding.cases
     return log.keep_cases(~faulty)
