@@ -22,7 +22,7 @@ class Filtering(QObject):
         super().__init__(parent)
         self.stack: FilterStack | None = None
         self.stages: list[Stage] = []
-        """The current stack's latest run. Only one is kept, as it holds a log for each step."""
+        """The current stack's latest run. Only one is kept, as it holds logs."""
         self._workspace, self._jobs = workspace, jobs
         self._stacks: dict[int, FilterStack] = {}
         self._is_storing = False

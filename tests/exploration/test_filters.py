@@ -15,6 +15,7 @@ from caseway.cli import main
 from caseway.exploration.filters.typed import length_of_time
 from caseway.model.event_log import EventLog
 from caseway.model.times import DAY, HOUR, MINUTE
+from caseway.workspace import filter_stack
 from caseway.workspace.filter_stack import FilterStack, outcome_of, run_stack
 from caseway.workspace.workspace import Item
 
@@ -257,12 +258,24 @@ def test_a_run_reuses_unchanged_steps_and_its_recipe_repeats_it(orders):
     stages = run_stack(
         orders, (paid, wrong, Step("filter_duration", {"at_most": "1 day"})), earlier
     )
-    assert stages[0].left is earlier[0].left and "length of time" in stages[1].problem
+    assert stages[0].log is earlier[0].log and "length of time" in stages[1].problem
     outcome = outcome_of(Item(1, "orders", orders, None), stages)
     again = outcome.recipe.follow([orders]).artifact
     assert isinstance(again, EventLog) and ids(again) == "b"
     assert content_of(again) == content_of(outcome.artifact)
     assert "Duration (At most: 1 day)" in dict(outcome.recipe.described())["Steps"]
+
+
+def test_a_long_stack_lets_go_of_the_logs_between_its_steps(orders, monkeypatch):
+    monkeypatch.setattr(filter_stack, "_MOST_EVENTS_BETWEEN", orders.n_events)
+    every = Step("filter_duration")
+    rename = Step("rename_activities", {"activity": ["pay"], "to": "settle"})
+    settled = Step("filter_attribute", {"value": ["settle"]})
+    stages = run_stack(orders, (every, rename, every, every, settled))
+    assert [stage.log is not None for stage in stages] == [False, True, False, True, True]
+    assert stages[0].left == stages[1].given and stages[0].left.n_events == 6
+    shorter = run_stack(orders, (every, rename, every), stages)
+    assert shorter[1].log is stages[1].log and "settle" in shorter[2].log.activities
 
 
 def test_one_word_stands_for_the_only_choice_that_has_it():

@@ -24,7 +24,7 @@ from caseway.actions.steps import Step, is_step, read_stack, write_stack
 from caseway.formats.refusals import without_flags
 from caseway.model.event_log import EventLog
 from caseway.wording import counted, percent
-from caseway.workspace.filter_stack import FilterStack, Stage
+from caseway.workspace.filter_stack import FilterStack, Stage, latest_log
 from caseway_desktop.session import Session
 from caseway_desktop.shell.filter_editor import FilterEditor, new_step
 from caseway_desktop.widgets.captioned_rows import Index
@@ -245,7 +245,7 @@ class FilterPanel(QWidget):
         self._edited = (stack, index)
         if step:
             earlier = self._filtering.stages[:index]
-            self.editor = FilterEditor(step, earlier[-1].left if earlier else self._source)
+            self.editor = FilterEditor(step, latest_log(self._source, earlier))
             self.editor.edited.connect(partial(stack.put, index))
         self._form.addWidget(self.editor or panel(column(label(_HINT, "muted", wrap=True), None)))
 

@@ -1,8 +1,8 @@
 """A stack of filters as the user edits it, with its history and what each step leaves."""
 
 from collections.abc import Hashable, Sequence
-from dataclasses import dataclass
-from typing import TYPE_CHECKING
+from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING, NamedTuple
 
 from caseway import progress
 from caseway.actions import all_actions
@@ -16,6 +16,8 @@ if TYPE_CHECKING:
     from caseway.model.event_log import EventLog
 
 Steps = tuple[Step, ...]
+_MOST_EVENTS_BETWEEN = 10_000_000
+"""In the logs between steps, which are kept only to make the next change quick."""
 
 
 class FilterStack:
@@ -85,28 +87,60 @@ def is_filtered(item: Item) -> bool:
     return item.recipe.action == STACK_ACTION and item.recipe.parameters["stack"] is None
 
 
+class Extent(NamedTuple):
+    n_cases: int
+    n_events: int
+    activities: tuple[str, ...]
+
+    @classmethod
+    def of(cls, log: "EventLog") -> "Extent":
+        return cls(log.n_cases, log.n_events, log.activities)
+
+
 @dataclass(frozen=True, eq=False)
 class Stage:
-    """A step, and the logs before and after it."""
+    """A step, and how much there was before and after it."""
 
     step: Step
-    given: "EventLog"
-    left: "EventLog"
+    source: "EventLog"
+    """The log under the whole stack."""
+    given: Extent
+    left: Extent
+    log: "EventLog | None"
+    """What it left. The last stage always has it, and the others while memory allows."""
     warnings: tuple[str, ...] = ()
     problem: str = ""
     """Why the step could not be applied. It then leaves what it was given."""
 
 
-def run_stack(log: "EventLog", steps: Steps, earlier: Sequence[Stage] = ()) -> list[Stage]:
-    """Apply the steps, taking from an earlier run whatever has not changed."""
+def run_stack(source: "EventLog", steps: Steps, earlier: Sequence[Stage] = ()) -> list[Stage]:
+    """Apply the steps, starting from the last log of an earlier run that still holds."""
     stages = []
-    for step in steps:
-        progress.checkpoint()
-        alike = (s for s in earlier if s.given is log and _effect(s.step) == _effect(step))
-        done = next(alike, None) or _applied(step, log)
-        stages.append(Stage(step, log, done.left, done.warnings, done.problem))
-        log = done.left
+    for old, step in zip(earlier, steps, strict=False):
+        if old.source is not source or _effect(old.step) != _effect(step):
+            break
+        stages.append(replace(old, step=step))
+    while stages and stages[-1].log is None:
+        stages.pop()
+    for step in steps[len(stages) :]:
+        stages = _within_budget([*stages, _next_stage(source, stages, step)])
     return stages
+
+
+def latest_log(source: "EventLog", stages: Sequence[Stage]) -> "EventLog":
+    return next((stage.log for stage in reversed(stages) if stage.log is not None), source)
+
+
+def _next_stage(source: "EventLog", stages: Sequence[Stage], step: Step) -> Stage:
+    progress.checkpoint()
+    log = latest_log(source, stages)
+    given = Extent.of(log)
+    try:
+        with progress.collecting_warnings() as warnings:
+            left = step.apply(log)
+    except CasewayError as error:
+        return Stage(step, source, given, given, log, problem=str(error))
+    return Stage(step, source, given, Extent.of(left), left, tuple(warnings))
 
 
 def outcome_of(source: Item, stages: Sequence[Stage]) -> Outcome:
@@ -117,17 +151,18 @@ def outcome_of(source: Item, stages: Sequence[Stage]) -> Outcome:
     ]
     recipe = Recipe.of(all_actions()[STACK_ACTION], [source.id], {"step": [s.text for s in steps]})
     warnings = tuple(dict.fromkeys(warning for stage in stages for warning in stage.warnings))
-    return Outcome(stages[-1].left if stages else source.artifact, recipe, warnings)
+    return Outcome(latest_log(source.artifact, stages), recipe, warnings)
 
 
 def _effect(step: Step) -> tuple[object, ...]:
     return step.action, step.enabled, step.values
 
 
-def _applied(step: Step, log: "EventLog") -> Stage:
-    try:
-        with progress.collecting_warnings() as warnings:
-            left = step.apply(log)
-    except CasewayError as error:
-        return Stage(step, log, log, problem=str(error))
-    return Stage(step, log, left, tuple(warnings))
+def _within_budget(stages: list[Stage]) -> list[Stage]:
+    """Let go of the earliest logs, but of none that brings names for later steps to offer."""
+    kept, held = stages[-1:], 0
+    for stage in reversed(stages[:-1]):
+        held += stage.left.n_events
+        renames = not set(stage.left.activities) <= set(stage.given.activities)
+        kept.append(stage if held <= _MOST_EVENTS_BETWEEN or renames else replace(stage, log=None))
+    return kept[::-1]

@@ -14,7 +14,7 @@ from caseway.errors import CasewayError
 from caseway.exploration.filters.attributes import column_names
 from caseway.model.event_log import EventLog
 from caseway.wording import counted
-from caseway.workspace.filter_stack import Stage, is_filtered, outcome_of, run_stack
+from caseway.workspace.filter_stack import Stage, is_filtered, latest_log, outcome_of, run_stack
 from caseway.workspace.pins import Pin, texts_in
 from caseway.workspace.project import Project, as_project
 from caseway.workspace.recipe import READ, Outcome, Recipe
@@ -155,31 +155,34 @@ def _make_again(item: Item, present: Mapping[int, Item], replay: Replay) -> None
 
 def _filtered_again(item: Item, source: Item, log: Any) -> tuple[Outcome, list[str]]:
     steps = tuple(map(Step.parse, item.recipe.parameters["step"]))
-    with progress.monitored(progress.QuietMonitor()):
-        earlier, stages = run_stack(source.artifact, steps), run_stack(log, steps)
-    doubts = [
-        f"The filter {after.step.title} no longer matches. {reason}"
-        for before, after in zip(earlier, stages, strict=True)
-        if after.step.enabled and (reason := " ".join(_mismatches(before, after)))
-    ]
+    earlier: list[Stage] = []
+    stages: list[Stage] = []
+    doubts = []
+    for done, step in enumerate(steps, 1):
+        given = latest_log(source.artifact, earlier), latest_log(log, stages)
+        with progress.monitored(progress.QuietMonitor()):
+            earlier = run_stack(source.artifact, steps[:done], earlier)
+            stages = run_stack(log, steps[:done], stages)
+        if step.enabled and (reason := " ".join(_mismatches(earlier[-1], stages[-1], given))):
+            doubts.append(f"The filter {step.title} no longer matches. {reason}")
     outcome = outcome_of(source, stages)
     return replace(outcome, warnings=(*doubts, *outcome.warnings)), doubts
 
 
-def _mismatches(before: Stage, after: Stage) -> Iterator[str]:
+def _mismatches(before: Stage, after: Stage, given: tuple[EventLog, EventLog]) -> Iterator[str]:
     if after.problem:
         yield f"{after.problem} It was switched off."
         return
     yield from (warning for warning in after.warnings if warning not in before.warnings)
     if ids := after.step.values.get("case_id"):
-        had, has = (int(stage.given.cases_named(ids).sum()) for stage in (before, after))
+        had, has = (int(log.cases_named(ids).sum()) for log in given)
         if has < had:
             yield f"The log lacks {counted(had - has, 'case')} that it names."
         elif after.step.name:
             yield _OLD_CASES
     if after.step.values.get("number"):
         numbers = after.step.values["number"]
-        if _variants(before.given, numbers) != _variants(after.given, numbers):
+        if _variants(given[0], numbers) != _variants(given[1], numbers):
             yield "Its numbers now stand for other variants."
 
 
