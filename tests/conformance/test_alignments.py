@@ -170,6 +170,23 @@ def test_costs_agree_with_pm4py_on_public_logs(shared, name):
     assert costs.tolist() == pm4py_costs(log, net)
 
 
+@pytest.mark.parametrize(
+    "name", ["road-fines", "bpic12w", "bpic17w", "production", "bpic19-variants"]
+)
+def test_costs_agree_with_pm4py_on_some_variants_of_large_logs(shared, name):
+    """The best and worst of some short variants, as pm4py takes seconds over a long one."""
+    log = caseway.read(next((shared / "logs").glob(f"{name}.*")))
+    net, rng = caseway.discover(log), np.random.default_rng(0)
+    firsts = np.unique(log.variants.of_case, return_index=True)[1]
+    short = rng.permutation(firsts[np.diff(log.variants.offsets) <= 10])[:60]
+    some = log.keep_cases(np.isin(np.arange(log.n_cases), short))
+    costs = caseway.align(some, net, precision=False).case_deviations
+    order = np.argsort(costs, kind="stable")
+    chosen = np.isin(np.arange(some.n_cases), [*order[:2], *order[-3:]])
+    assert costs[chosen].any()
+    assert costs[chosen].tolist() == pm4py_costs(some.keep_cases(chosen), net)
+
+
 def test_precision_counts_what_the_net_allows_and_the_log_never_does():
     net = net_of_tree(sequence("a", choice("b", "c", "d")))
     # Three cases are offered a, and then b, c and d, of which d is never taken.

@@ -29,7 +29,7 @@ def test_a_clean_log_is_left_alone():
     ("odd", "reason", "position"),
     [
         ("sacbde", "“c” came before “b”; so it did in 0.3% of cases with both", 3),
-        ("sabcqde", "“q” is a rare activity; it makes up <0.1% of events", 4),
+        ("sabcqde", "“q” is a rare activity; it occurs in 0.2% of cases", 4),
         ("sabce", "“a” happened without “d”; so it did in 0.2% of its cases", 1),
         ("sabcdde", "“d” happened twice; so it did in 0.2% of its cases", 5),
     ],
@@ -53,6 +53,36 @@ def test_strange_people_and_numbers_are_named():
     assert np.flatnonzero(found.anomalous).tolist() == [0, 1]
     assert found.reasons[0].as_py().startswith("“b” was done by “Al”")
     assert found.reasons[1].as_py().startswith("“c” had amount at least 3")
+
+
+def test_a_stall_is_flagged_and_a_long_but_common_wait_is_not():
+    def case(number, wait=1, work=1):
+        start = 10 * number
+        ends = start + 1 + wait + work
+        return [(str(number), "a", start, start + 1), (str(number), "b", ends - work, ends)]
+
+    rows = [row for n in range(2, 300) for row in case(n, wait=48 if n % 10 == 0 else 1)]
+    found = caseway.find_anomalies(log_of_rows(case(0, wait=720) + case(1, work=240) + rows))
+    assert np.flatnonzero(found.anomalous).tolist() == [0, 1]
+    assert found.reasons[:2].to_pylist() == [
+        "“b” came 30 days after the event before it; 95% of its events come within 2 days",
+        "“b” took 10 days; 95% of its events take at most 1 hour",
+    ]
+    assert found.positions[:2].tolist() == [1, 1]
+
+
+def test_in_a_log_with_no_order_to_speak_of_few_cases_stand_out():
+    rng = np.random.default_rng(0)
+    odds = 1 / np.arange(1, 21) ** 1.5
+    traces = [rng.choice(20, rng.integers(3, 25), p=odds / odds.sum()) for _ in range(300)]
+    log = log_of_traces(*(trace.astype(str).tolist() for trace in traces))
+    assert caseway.find_anomalies(log).anomalous.mean() < 0.03
+
+
+def test_an_activity_repeated_hundreds_of_times_hides_no_fault():
+    found = caseway.find_anomalies(log_of_traces(*["a" + "b" * 256 + "c"] * 150, "ac"))
+    assert np.flatnonzero(found.anomalous).tolist() == [150]
+    assert found.reasons[150].as_py().startswith("“a” happened without “b”")
 
 
 @pytest.mark.parametrize(

@@ -111,7 +111,8 @@ def similar_cases(
     from caseway.model.embedding_results import Ranking
 
     if (case := log.case_ids.index(like).as_py()) < 0:
-        raise CasewayError(f"The log has no case “{like}”.")
+        example = f" Its first is “{log.case_ids[0]}”." if log.n_cases else ""
+        raise CasewayError(f"The log has no case “{like}”.{example}")
     vectors = encoder(method, seed=seed, device=device).fit_transform(log)
     embedding = Embedding(names=log.case_ids, vectors=vectors, method=method)
     found, similarities = embedding.nearest(embedding.vectors[case], count, case)

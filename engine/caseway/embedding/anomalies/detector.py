@@ -4,6 +4,8 @@ The log's own cases are disturbed to make decoys, and a small model learns which
 decoys from the log. So a habit counts only as far as this log really keeps it.
 """
 
+from dataclasses import replace
+
 import numpy as np
 from sklearn.ensemble import HistGradientBoostingClassifier
 from sklearn.metrics import pairwise_distances_argmin
@@ -12,6 +14,7 @@ from threadpoolctl import threadpool_limits
 from caseway import progress
 from caseway.embedding.anomalies.habits import Habits, surprises
 from caseway.embedding.anomalies.reasons import reasons_of
+from caseway.embedding.anomalies.stalls import stalls
 from caseway.embedding.answers import without_answers
 from caseway.errors import CasewayError
 from caseway.generation.anomalies import KINDS, inject, strangers
@@ -21,11 +24,11 @@ from caseway.model.traces import Anomalies
 
 _DECOYS, _MOST_DECOY_EVENTS, _MOST_ROUNDS, _MOST_TRAINED = 3000, 300_000, 20, 20_000
 _FEW_CASES = 100
-# The rest were chosen on the logs of tests/generated_anomalies.py.
+# docs/traces.md says on which logs the rest were chosen.
 _LEAST_SURPRISE, _FAINT = 3.0, 2.5
 _LOOSEST_RATIO = 1.2
-_RATIO_PER_SHARE = 10
-_LEAST_SHARE, _HANDFUL = 0.025, 0.005
+_RATIO_PER_SHARE, _TIMES_TYPICAL = 5, 10
+_LEAST_SHARE, _HANDFUL = 0.05, 0.005
 _RARE, _NEW = 0.03, 5
 _SUSPECT, _MOST_TRUST, _TRUSTED_SHARE = -1.0, 0.6, 0.05
 _TIE_BREAK = 0.01
@@ -48,7 +51,22 @@ def find(log: EventLog, seed: int = 0) -> Anomalies:
     scores = np.minimum(odds + _TIE_BREAK * worst, np.where(is_notable, np.inf, _threshold_for(1)))
     progress.report(0.9, "Wording the reasons")
     reasons, positions = reasons_of(habits, findings, is_notable)
-    return Anomalies(log.case_ids, scores, _threshold(scores), reasons, positions)
+    return _with_stalls(
+        Anomalies(log.case_ids, scores, _threshold(scores), reasons, positions), log
+    )
+
+
+def _with_stalls(found: Anomalies, log: EventLog) -> Anomalies:
+    """Decoys keep their times, so stalls are judged apart. Each ranks by how far it goes."""
+    scores, positions = found.scores.copy(), found.positions.copy()
+    codes, known = columns.encode(found.reasons)
+    codes, texts = codes.copy(), {text: code for code, text in enumerate(known.to_pylist())}
+    for stall in stalls(log):
+        if (score := found.threshold + stall.excess) > scores[stall.case]:
+            scores[stall.case], positions[stall.case] = score, stall.position
+            codes[stall.case] = texts.setdefault(stall.reason, len(texts))
+    reasons = columns.text_column(codes, list(texts))
+    return replace(found, scores=scores, reasons=reasons, positions=positions)
 
 
 def _decoys(
@@ -141,10 +159,8 @@ def _threshold(scores: np.ndarray) -> float:
     """The fewer cases pass, the likelier it is that they are merely rare, so the bar rises.
 
     A mere handful may stay: they are quickly read, and in a strict log they are the very ones.
+    In a flexible log even a typical case looks much like a decoy, and the bar keeps well above it.
     """
-    threshold = _threshold_for(1)
-    while (share := float((scores > threshold).mean())) > _HANDFUL:
-        if _threshold_for(share) <= threshold:
-            break
-        threshold = _threshold_for(share)
-    return threshold
+    share = float((scores > _threshold_for(1)).mean())
+    above_typical = min(float(np.median(scores) + np.log(_TIMES_TYPICAL)), _threshold_for(0))
+    return max(_threshold_for(share if share > _HANDFUL else 1), above_typical)

@@ -79,6 +79,7 @@ class Habits:
         variants = self._recoded(log)
         self.pairs = Pairs(variants, min(len(ranked), MOST_PAIRED))
         self._unordered = np.pad(self.pairs.unordered(), (0, 1))
+        self._activity = _presence(variants)
         self._steps = {
             name: Tally(context, outcome, variants.counts[segments.owners(offsets)])
             for name, context, outcome, offsets in self._neighbourhoods(variants)
@@ -91,12 +92,14 @@ class Habits:
     @property
     def names(self) -> list[str]:
         """In the order of the findings."""
-        return [*RELATIONS, *self._steps, *(values.name or "resource" for values in self.values)]
+        return [*RELATIONS, "activity", *self._steps, *(v.name or "resource" for v in self.values)]
 
     def findings(self, log: EventLog, own: int = 0) -> dict[str | int, Finding]:
         """By case: a finding for each habit of order, and one for each of `values`, by number."""
         variants = self._recoded(log)
-        flow = self.pairs.worst(variants, own) | {
+        codes, flow = variants.activity, self.pairs.worst(variants, own)
+        flow["activity"] = self._activity.worst(np.zeros_like(codes), codes, variants.offsets, own)
+        flow |= {
             name: self._steps[name].worst(context, outcome, offsets, own)
             for name, context, outcome, offsets in self._neighbourhoods(variants)
         }
@@ -123,7 +126,6 @@ class Habits:
     ) -> Iterator[tuple[str, np.ndarray, np.ndarray, np.ndarray]]:
         """Each habit's name, with a context and an outcome for each place, and their offsets."""
         codes, offsets = variants.activity, variants.offsets
-        yield "activity", np.zeros_like(codes), codes, offsets
         closed, ends = np.insert(codes, offsets[1:], self.edge), offsets + np.arange(len(offsets))
         last, last_but_one = sequences.earlier(closed, ends, 2, self.edge)
         yield "follows", last, closed, ends
@@ -141,6 +143,14 @@ class Habits:
             looking = looking[self._unordered[paired[events[looking]], paired[at[looking]]]]
             at[looking] += step
         return closed[at]
+
+
+def _presence(variants: Variants) -> Tally:
+    """Counts cases, not events: beside a much repeated activity, all others would be rare."""
+    owner = segments.owners(variants.offsets)
+    firsts = sequences.examples(sequences.numbered_pairs(owner, variants.activity))
+    codes, cases = variants.activity[firsts], variants.counts[owner[firsts]]
+    return Tally(np.zeros_like(codes), codes, cases, out_of=variants.counts.sum())
 
 
 def surprises(findings: dict[str | int, Finding]) -> np.ndarray:

@@ -68,7 +68,7 @@ def _worded(habits: Habits, habit: str | int, context: int, outcome: int, share:
             return f"{name(a)} happened {_TIMES[outcome]}; so it did in {share} of its cases"
         return _OF_PAIRS[habit][outcome].format(a=name(a), b=name(b), share=share)
     if habit == "activity":
-        return f"{name(outcome)} is a rare activity; it makes up {share} of events"
+        return f"{name(outcome)} is a rare activity; it occurs in {share} of cases"
     if habit == "comes from":
         after = "opened the case" if outcome == habits.edge else f"came after {name(outcome)}"
         return f"{name(context)} {after}; so did {share} of its events"

@@ -35,9 +35,14 @@ class Finding:
 
 
 class Tally:
-    """Counts of outcomes in contexts. Both are codes of 0 or more."""
+    """Counts of outcomes in contexts. Both are codes of 0 or more.
 
-    def __init__(self, context: np.ndarray, outcome: np.ndarray, weight: np.ndarray | None) -> None:
+    Shares are of their context's total, unless `out_of` gives another.
+    """
+
+    def __init__(
+        self, context: np.ndarray, outcome: np.ndarray, weight: np.ndarray | None, out_of: int = 0
+    ) -> None:
         which, keys = sequences.numbered(_packed(context, outcome))
         order = np.argsort(keys)
         keys = keys[order]
@@ -45,9 +50,10 @@ class Tally:
         self._times = np.append(np.bincount(which, weight)[order], 0)
         contexts, which = np.unique(keys >> 24, return_inverse=True)
         self._contexts = np.append(contexts, np.iinfo(np.int64).max)
-        self._totals = np.append(np.bincount(which, self._times[:-1]), 0)
+        totals = np.maximum(np.append(np.bincount(which, self._times[:-1]), 0), 1)
         squares = np.append(np.bincount(which, self._times[:-1] ** 2), 0)
-        self._typical = squares / np.maximum(self._totals, 1)
+        self._typical = squares / totals
+        self._totals = np.full(len(totals), out_of) if out_of else totals
 
     def worst(
         self, context: np.ndarray, outcome: np.ndarray, offsets: np.ndarray, own: int
@@ -55,7 +61,7 @@ class Tally:
         which, keys = sequences.numbered(_packed(context, outcome))
         times, group = self._times[_found(self._keys, keys)], _found(self._contexts, keys >> 24)
         surprise = surprise_of(times, self._typical[group], own)
-        share = times / np.maximum(self._totals[group], 1)
+        share = times / self._totals[group]
         at = segments.first_largest(surprise[which], offsets)
         worst = which[at]
         return Finding(surprise[worst], at - offsets[:-1], context[at], outcome[at], share[worst])

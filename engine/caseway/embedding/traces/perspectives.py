@@ -6,6 +6,7 @@ from dataclasses import dataclass
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from caseway import progress
 from caseway.embedding.anomalies.detector import Judge
@@ -20,6 +21,7 @@ from caseway.embedding.anomalies.habits import (
 from caseway.embedding.traces.base import TraceEncoder
 from caseway.embedding.traces.counting import bags
 from caseway.evaluation.sampling import sample_cases
+from caseway.exploration.statistics.groups import waits
 from caseway.model import columns, segments, sequences
 from caseway.model.event_log import EventLog
 from caseway.model.times import DAY, SECOND, WEEK
@@ -46,8 +48,10 @@ class MultiPerspective(TraceEncoder):
         present = log.variants.counts @ (counts > 0) / log.n_cases
         telling = np.argsort(-present * (1 - present), kind="stable")[:_MOST_ACTIVITIES]
         self.counted_ = [log.activities[code] for code in np.sort(telling)]
-        waits, events = _waits(log), np.bincount(log.activity)
-        self.usual_waits_ = np.append(np.bincount(log.activity, waits) / events, waits.mean())
+        logged = _log_waits(log)
+        self.usual_waits_ = {
+            context: _Means(keys, logged) for context, keys in self._wait_contexts(log)
+        }
         self.levels_ = [
             (values, _most_frequent(values.codes(event_column(log, values.name), log.n_events)))
             for values in self.habits_.values
@@ -102,16 +106,24 @@ class MultiPerspective(TraceEncoder):
 
     def _time(self, log: EventLog) -> Features:
         firsts = log.case_offsets[:-1]
-        known = columns.translate(log.activity, log.activities, self.activities_)
-        delay = _waits(log) - self.usual_waits_[known]
         yield "duration", np.log1p(log.case_duration / SECOND)
         yield "work", np.log1p(np.add.reduceat(log.end - log.start, firsts) / SECOND)
-        yield "longest delay", np.maximum.reduceat(delay, firsts)
-        yield "greatest haste", -np.minimum.reduceat(delay, firsts)
+        logged = _log_waits(log)
+        for context, keys in self._wait_contexts(log):
+            delay = self.usual_waits_[context].excess(keys, logged)
+            yield f"longest delay for {context}", np.maximum.reduceat(delay, firsts)
+            yield f"greatest haste for {context}", -np.minimum.reduceat(delay, firsts)
         for name, period in (("day", DAY), ("week", WEEK)):
             angle = 2 * np.pi * (log.local_start[firsts] % period) / period
             yield f"start in the {name}: sine", np.sin(angle) * log.timed[firsts]
             yield f"start in the {name}: cosine", np.cos(angle) * log.timed[firsts]
+
+    def _wait_contexts(self, log: EventLog) -> Features:
+        """A wait may be usual for its activity, and still odd after the activity before."""
+        known = columns.translate(log.activity, log.activities, self.activities_).astype(np.int64)
+        (before,) = sequences.earlier(known, log.case_offsets, 1, -2)
+        yield "an activity", known
+        yield "a step", (before << 32) + known
 
     def _values(self, log: EventLog) -> Features:
         for values, levels in self.levels_:
@@ -123,6 +135,19 @@ class MultiPerspective(TraceEncoder):
             yield from _levels(
                 values, levels, log.case_attributes.get(str(values.name)), log.n_cases
             )
+
+
+class _Means:
+    """The mean of some values for each key."""
+
+    def __init__(self, keys: np.ndarray, values: np.ndarray) -> None:
+        which, self.keys = sequences.numbered(keys)
+        self.means = np.bincount(which, values) / np.bincount(which)
+
+    def excess(self, keys: np.ndarray, values: np.ndarray) -> np.ndarray:
+        """How far values lie above their key's mean. 0 for an unseen key."""
+        which = pc.index_in(keys, pa.array(self.keys)).fill_null(-1).to_numpy()
+        return np.where(which >= 0, values - self.means[which], 0)
 
 
 def _fingerprints(log: EventLog) -> np.ndarray:
@@ -154,11 +179,8 @@ def _case_means(log: EventLog, values: np.ndarray) -> np.ndarray:
     return np.bincount(log.case, values) / np.diff(log.case_offsets)
 
 
-def _waits(log: EventLog) -> np.ndarray:
-    """The log of the seconds since the case's previous event."""
-    follows = log.timed & np.roll(log.timed, 1)
-    follows[log.case_offsets[:-1]] = False
-    return np.log1p(np.maximum((log.start - np.roll(log.end, 1)) * follows, 0) / SECOND)
+def _log_waits(log: EventLog) -> np.ndarray:
+    return np.log1p(waits(log)[0] / SECOND)
 
 
 def _people(log: EventLog) -> Features:
