@@ -10,12 +10,10 @@ import numpy as np
 
 from caseway.decisions.execution import Program, Variable, strings_in
 from caseway.decisions.inputs import candidates, sites
-from caseway.decisions.inputs.reading import Reader
+from caseway.decisions.inputs.reading import Attribute, Reader
 from caseway.decisions.inputs.routes import Moments
 from caseway.model import columns
 from caseway.model.decision_model import Node, Site, Source, Table
-
-Attribute = tuple[str | None, str]
 
 
 class Unbound(Exception):

@@ -16,7 +16,7 @@ from caseway.compute import Backend
 from caseway.decisions import learning, selection
 from caseway.decisions.feel.literals import literal
 from caseway.decisions.inputs import sites
-from caseway.decisions.inputs.reading import Reader, Reading
+from caseway.decisions.inputs.reading import Attribute, Reader, Reading
 from caseway.decisions.inputs.sites import Outcomes
 from caseway.decisions.learning import Classes, Learnt, Trial
 from caseway.decisions.rules.features import Feature, numbers
@@ -51,7 +51,7 @@ class Miner:
     def __init__(
         self,
         reader: Reader,
-        unusable: Collection[tuple[str | None, str]],
+        unusable: Collection[Attribute],
         settings: Settings,
         backend: Backend,
         seed: int,

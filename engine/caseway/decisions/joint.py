@@ -13,7 +13,7 @@ from caseway.decisions import learning, selection
 from caseway.decisions.inputs import candidates, comparisons, sites
 from caseway.decisions.inputs.candidates import Candidate
 from caseway.decisions.inputs.comparisons import Comparison
-from caseway.decisions.inputs.reading import Reader, Reading
+from caseway.decisions.inputs.reading import Attribute, Reader, Reading
 from caseway.decisions.inputs.sites import Outcomes
 from caseway.decisions.learning import Classes, Learnt, Trial
 from caseway.decisions.rules import search
@@ -30,8 +30,6 @@ _LEAST_SIMULTANEOUS_ACCURACY = 0.85
 _MOST_ERRORS = 2 / 3
 """As a share of the errors made by always guessing the commonest or the previous value."""
 _FEWEST_OWNERS = 10
-
-Attribute = tuple[str | None, str]
 
 
 class _Question:

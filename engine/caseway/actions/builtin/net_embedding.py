@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 from caseway.actions import DeviceChoice, Param, Seed, action
+from caseway.actions.sharing import parameters_of
 from caseway.errors import CasewayError
 
 if TYPE_CHECKING:
@@ -93,7 +94,9 @@ def _labels(nets: Any, table: Path | None, pattern: str | None) -> dict[str, Any
     return known
 
 
-def _embedded(nets: Any, method: str | None, seed: int, device: str) -> "NetEmbedding":
+def _embedded(
+    nets: Any, *, method: MethodIfNeeded = None, seed: Seed = 0, device: DeviceChoice = "auto"
+) -> "NetEmbedding":
     """The embedding itself if it is one by that method, and else a new one."""
     from caseway.embedding.nets import vectorised
 
@@ -148,15 +151,14 @@ def embed_nets(
 
 
 @action("Change clusters or labels", group=GROUP, result_name="{0}, regrouped")
+@parameters_of(_embedded)
 def regroup_nets(
     nets: "NetEmbedding | NetCollection",
     *,
     min_cluster_size: MinClusterSize = None,
     labels: LabelTable = None,
     pattern: Pattern = None,
-    method: MethodIfNeeded = None,
-    seed: Seed = 0,
-    device: DeviceChoice = "auto",
+    **making: Any,
 ) -> "NetEmbedding":
     """Cluster the same vectors again, or attach labels to colour and explain the clusters."""
     from caseway.embedding.nets import clustered
@@ -164,24 +166,23 @@ def regroup_nets(
     known = _labels(nets, labels, pattern)
     earlier = getattr(nets, "clusters", None)
     size = min_cluster_size or (earlier.min_size if earlier else None)
-    return clustered(replace(_embedded(nets, method, seed, device), labels=known), size)
+    return clustered(replace(_embedded(nets, **making), labels=known), size)
 
 
 @action("Explain the clusters", group=GROUP, result_name="Clusters of {0}")
+@parameters_of(_embedded)
 def explain_clusters(
     nets: "NetEmbedding | NetCollection",
     *,
     labels: LabelTable = None,
     pattern: Pattern = None,
-    method: MethodIfNeeded = None,
-    seed: Seed = 0,
-    device: DeviceChoice = "auto",
+    **making: Any,
 ) -> "ClusterExplanation":
     """Grow a decision tree that tells the clusters apart, by labels or else by structure."""
     from caseway.embedding.nets import clustered, explained
 
     known = _labels(nets, labels, pattern)
-    embedding = replace(_embedded(nets, method, seed, device), labels=known)
+    embedding = replace(_embedded(nets, **making), labels=known)
     found = (explained if embedding.clusters else clustered)(embedding).explanation
     if found is None:
         raise CasewayError("The nets form fewer than two clusters, so there is nothing to explain.")
@@ -189,70 +190,66 @@ def explain_clusters(
 
 
 @action("Find similar nets", group=GROUP, result_name="Similar nets in {0}")
+@parameters_of(_embedded)
 def similar_nets(
     nets: "NetEmbedding | NetCollection",
     *,
     to: Annotated[str, Param("The name of one of the nets.", "Similar to", suggest=_net_names)],
     count: Count = 10,
-    method: MethodIfNeeded = None,
-    seed: Seed = 0,
-    device: DeviceChoice = "auto",
+    **making: Any,
 ) -> "NetRanking":
     """Rank the other nets by cosine similarity to one of them."""
     from caseway.embedding.nets import ranked_nets
 
-    return ranked_nets(_embedded(nets, method, seed, device), to, count)
+    return ranked_nets(_embedded(nets, **making), to, count)
 
 
 @action("Match a new net", group=GROUP, result_name="Matches for {1}")
+@parameters_of(_embedded)
 def match_net(
     nets: "NetEmbedding | NetCollection",
     net: "PetriNet",
     *,
     count: Count = 10,
-    method: MethodIfNeeded = None,
-    seed: Seed = 0,
-    device: DeviceChoice = "auto",
+    **making: Any,
 ) -> "NetRanking":
     """Embed a net without retraining, and rank the known nets by similarity to it."""
     from caseway.embedding.nets import ranked_nets
 
-    return ranked_nets(_embedded(nets, method, seed, device), net, count)
+    return ranked_nets(_embedded(nets, **making), net, count)
 
 
 @action("Embed further nets", group=GROUP, result_name="{1}, placed")
+@parameters_of(_embedded)
 def embed_further_nets(
     nets: "NetEmbedding | NetCollection",
     further: "NetCollection",
-    *,
-    method: MethodIfNeeded = None,
-    seed: Seed = 0,
-    device: DeviceChoice = "auto",
+    **making: Any,
 ) -> "NetEmbedding":
     """Give new nets vectors without retraining, and each the cluster of its nearest known net."""
     from caseway.embedding.nets import clustered, placed
 
-    embedding = _embedded(nets, method, seed, device)
+    embedding = _embedded(nets, **making)
     return placed(embedding if embedding.clusters else clustered(embedding), further)
 
 
 @action("Find similar tasks", group=GROUP, result_name="Similar tasks in {0}")
+@parameters_of(_embedded)
 def similar_tasks(
     nets: "NetEmbedding | NetCollection",
     *,
     to: Annotated[str, Param("The name of a task.", "Similar to", suggest=_task_names)],
     count: Count = 10,
-    method: MethodIfNeeded = None,
-    seed: Seed = 0,
-    device: DeviceChoice = "auto",
+    **making: Any,
 ) -> "Ranking":
     """Rank the other tasks by how alike their surroundings are to those of one task."""
     from caseway.embedding.nets import ranked
 
-    return ranked(_embedded(nets, method, seed, device).tasks, to, count)
+    return ranked(_embedded(nets, **making).tasks, to, count)
 
 
 @action("Classify nets", group=GROUP, result_name="Classification of {0}")
+@parameters_of(_embedded)
 def classify_nets(
     nets: "NetEmbedding | NetCollection",
     *,
@@ -265,16 +262,14 @@ def classify_nets(
         int, Param("How many neighbours vote.", min=1, only_if=("classifier", ("knn",)))
     ] = 1,
     folds: Annotated[int, Param("The parts that are held out in turn.", min=2, max=1000)] = 5,
-    method: MethodIfNeeded = None,
-    seed: Seed = 0,
-    device: DeviceChoice = "auto",
+    **making: Any,
 ) -> "Classification":
     """Measure by cross-validation how well each label can be told from the vectors."""
     from caseway.embedding.classification import classify
 
     known = _labels(nets, labels, pattern)
-    embedding = replace(_embedded(nets, method, seed, device), labels=known)
-    return classify(embedding, classifier, neighbours, folds, seed)
+    embedding = replace(_embedded(nets, **making), labels=known)
+    return classify(embedding, classifier, neighbours, folds, making["seed"])
 
 
 @action("Sweep dimensions and cluster sizes", group=GROUP, result_name="Sweep of {0}")

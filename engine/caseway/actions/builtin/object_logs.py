@@ -1,41 +1,40 @@
 """Making and flattening object-centric logs."""
 
 from datetime import UTC, datetime
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
 from caseway import progress
 from caseway.actions import Param, Seed, action
+from caseway.actions.sharing import parameters_of
 
 if TYPE_CHECKING:
+    from caseway.decisions.generators.script import Script
     from caseway.model.event_log import EventLog
     from caseway.model.object_log import ObjectLog
 
 _MOST = 2_000_000
 _START = datetime(2022, 1, 3, 9, tzinfo=UTC)
-_Start = Annotated[datetime, Param("When the first event happens.", advanced=True)]
-_MinGap = Annotated[
-    float,
-    Param(
-        "The shortest time between an instance's events.",
-        "Shortest gap",
-        min=0,
-        max=525_600,
-        unit="minutes",
-        advanced=True,
-    ),
-]
-_MaxGap = Annotated[
-    float,
-    Param(
-        "The longest time between an instance's events.",
-        "Longest gap",
-        min=0,
-        max=525_600,
-        unit="minutes",
-        advanced=True,
-    ),
-]
-_Noise = Annotated[float, Param("The share of decisions that get a wrong output.", min=0, max=1)]
+
+
+def _gap(extreme: str) -> Param:
+    about = f"The {extreme} time between an instance's events."
+    return Param(about, f"{extreme.title()} gap", min=0, max=525_600, unit="minutes", advanced=True)
+
+
+def _script(
+    instances: int,
+    *,
+    start: Annotated[datetime, Param("When the first event happens.", advanced=True)] = _START,
+    min_gap: Annotated[float, _gap("shortest")] = 0.5,
+    max_gap: Annotated[float, _gap("longest")] = 12,
+    noise: Annotated[
+        float, Param("The share of decisions that get a wrong output.", min=0, max=1)
+    ] = 0,
+    seed: Seed = 0,
+) -> "Script":
+    from caseway.decisions.generators.script import Script
+
+    return Script(instances, start, (min_gap, max_gap), noise, seed)
 
 
 @action("Flatten by object type", group="Object-centric", result_name="{0}, flattened")
@@ -61,6 +60,7 @@ def flatten(
 
 
 @action("Generate a book publication log", group="Object-centric", sample="Book publication")
+@parameters_of(_script)
 def generate_book_log(
     *,
     books: Annotated[int, Param("How many books are written.", min=1, max=_MOST)] = 300,
@@ -78,18 +78,13 @@ def generate_book_log(
     genre: Annotated[
         tuple[str, ...], Param("A genre of authors and publishers.", "Genres", advanced=True)
     ] = ("Fantasy", "Romance", "Thriller"),
-    start: _Start = _START,
-    min_gap: _MinGap = 0.5,
-    max_gap: _MaxGap = 12,
-    noise: _Noise = 0,
-    seed: Seed = 0,
+    **playing: Any,
 ) -> "ObjectLog":
     """Play out the IODDA paper's book publication process, whose decisions are known."""
     from caseway.decisions.generators.book import book_log
-    from caseway.decisions.generators.script import Script
 
     return book_log(
-        Script(books, start, (min_gap, max_gap), noise, seed),
+        _script(books, **playing),
         authors=authors,
         max_published=max_published_books,
         genres=genre,
@@ -100,6 +95,7 @@ def generate_book_log(
 
 
 @action("Generate a shipping log", group="Object-centric", sample="Order shipping")
+@parameters_of(_script)
 def generate_shipping_log(
     *,
     orders: Annotated[int, Param("How many orders are placed.", min=1, max=_MOST)] = 300,
@@ -118,18 +114,13 @@ def generate_shipping_log(
     courier: Annotated[
         tuple[str, ...], Param("Someone who delivers.", "Couriers", advanced=True)
     ] = ("Courier A", "Courier B", "Courier C"),
-    start: _Start = _START,
-    min_gap: _MinGap = 0.5,
-    max_gap: _MaxGap = 12,
-    noise: _Noise = 0,
-    seed: Seed = 0,
+    **playing: Any,
 ) -> "ObjectLog":
     """Play out the IODDA paper's shipping process, whose decisions are known."""
-    from caseway.decisions.generators.script import Script
     from caseway.decisions.generators.shipping import shipping_log
 
     return shipping_log(
-        Script(orders, start, (min_gap, max_gap), noise, seed),
+        _script(orders, **playing),
         product_value=product_value,
         customers=customers,
         clerks=clerk,

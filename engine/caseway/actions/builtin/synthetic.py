@@ -1,7 +1,6 @@
 """Generating synthetic logs."""
 
-import inspect
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from dataclasses import replace
 from datetime import datetime
 from typing import TYPE_CHECKING, Annotated, Any, Literal
@@ -9,6 +8,7 @@ from typing import TYPE_CHECKING, Annotated, Any, Literal
 from caseway import progress
 from caseway.actions import DeviceChoice, Limit, Param, Seed, action
 from caseway.actions.builtin.generator_costs import check_room, generator_limit
+from caseway.actions.sharing import parameters_of
 from caseway.compute import Backend, Device, choose_device
 from caseway.errors import CasewayError
 from caseway.model.glossary import GENERATORS
@@ -174,16 +174,6 @@ def _fitted(
         return FittedGenerator(method, chosen.fit(source), log.n_cases, log.n_events)
 
 
-def _learning(function: Callable[..., Any]) -> Callable[..., Any]:
-    """Declare the parameters of `_fitted` for `**learning`. Its own come after the period."""
-    signature = inspect.signature(function)
-    _, *own, _ = signature.parameters.values()
-    log, method, period, *rest = inspect.signature(_fitted).parameters.values()
-    declared = signature.replace(parameters=[log, method, period, *own, *rest])
-    vars(function)["__signature__"] = declared
-    return function
-
-
 def _sampled(
     fitted: "FittedGenerator",
     cases: int,
@@ -203,7 +193,7 @@ def _sampled(
     preview=_column_plan,
     limit=_limit,
 )
-@_learning
+@parameters_of(_fitted, leading=2)
 def generate(
     log: "EventLog", *, cases: Cases = None, first_arrival: FirstArrival = None, **learning: Any
 ) -> "EventLog":
@@ -227,7 +217,7 @@ def generate(
     limit=_limit,
     needs_output=True,
 )
-@_learning
+@parameters_of(_fitted, leading=2)
 def fit_generator(log: "EventLog", **learning: Any) -> "FittedGenerator":
     """Learn once, and generate from the result as often as you like. It is saved with the project,
     and holds much of the real log."""

@@ -7,7 +7,7 @@ import numpy as np
 import pyarrow as pa
 
 from caseway import progress
-from caseway.decisions.inputs.reading import Reader, Reading
+from caseway.decisions.inputs.reading import Attribute, Reader, Reading
 from caseway.decisions.inputs.routes import Moments, Reach
 from caseway.decisions.rules.features import Feature
 from caseway.model import columns
@@ -36,7 +36,7 @@ class Candidate:
 
 
 def candidates(
-    reader: Reader, site: Site, moments: Moments, unusable: Collection[tuple[str | None, str]]
+    reader: Reader, site: Site, moments: Moments, unusable: Collection[Attribute]
 ) -> list[Candidate]:
     """The inputs that vary over these rows."""
     whole, partial = routes(reader, site, moments)

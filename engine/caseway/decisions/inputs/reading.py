@@ -16,6 +16,9 @@ from caseway.model.times import NO_TIME
 
 _ROWS_AT_ONCE = 20_000
 
+Attribute = tuple[str | None, str]
+"""An object type, or None for events, and the name of one of its attributes."""
+
 
 @dataclass(frozen=True, eq=False)
 class Timeline:
@@ -101,7 +104,7 @@ class Reader:
         self.log = log
         self.router = Router(log)
         self._recorded: dict[str, np.ndarray] = {}
-        self.timelines: dict[tuple[str | None, str], Timeline] = {
+        self.timelines: dict[Attribute, Timeline] = {
             (history.object_type, history.name): Timeline(log, history) for history in log.histories
         }
 

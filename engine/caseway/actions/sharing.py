@@ -1,0 +1,25 @@
+"""Parameters that several actions take, declared once."""
+
+import inspect
+from collections.abc import Callable
+from typing import Any
+
+_Function = Callable[..., Any]
+
+
+def parameters_of(shared: _Function, leading: int = 0) -> Callable[[_Function], _Function]:
+    """Put under `@action`: the function's `**keywords` are the keyword-only parameters of `shared`.
+
+    They are listed after its own, but for the first `leading` of them.
+    """
+    theirs = [p for p in inspect.signature(shared).parameters.values() if p.kind is p.KEYWORD_ONLY]
+
+    def declare(function: _Function) -> _Function:
+        signature = inspect.signature(function)
+        *own, _ = signature.parameters.values()
+        inputs = sum(parameter.kind is not parameter.KEYWORD_ONLY for parameter in own)
+        whole = [*own[:inputs], *theirs[:leading], *own[inputs:], *theirs[leading:]]
+        vars(function)["__signature__"] = signature.replace(parameters=whole)
+        return function
+
+    return declare
