@@ -6,10 +6,12 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from caseway.evaluation.copying import gaps, signatures
-from caseway.model import columns, segments
+from caseway.generation.time_frame import TimeFrame
+from caseway.model import columns, segments, sequences
 from caseway.model.event_log import EventLog
 
 FEWEST_EVENTS = 5
+_CASES_IN_CACHE = 2048
 
 
 @dataclass(frozen=True, eq=False)
@@ -21,55 +23,78 @@ class CopyGuard:
 
     @classmethod
     def fit(cls, log: EventLog, resolution: int) -> "CopyGuard":
-        hashes = []
-        # Gaps differ by an hour between local time and UTC where the clocks change.
-        for start, end in ((log.start, log.end), (log.local_start, log.local_end)):
-            both = _hashes(log.case_offsets, log.activity, log.resource, start, end, resolution)
-            _, kind, counts = np.unique(
-                both[0] * 31 + both[1], return_inverse=True, return_counts=True
-            )
-            hashes.append(
-                both[:, (counts[kind] == 1) & (np.diff(log.case_offsets) >= FEWEST_EVENTS)]
-            )
-        return cls(np.unique(np.concatenate(hashes, axis=1)), resolution)
+        hashes, cases = [], _long_cases(log)
+        for clock in _clocks(log):
+            both = _hashes(log.case_offsets, cases, log.activity, log.resource, clock, resolution)
+            kind = sequences.numbered(both[0] * 31 + both[1])[0]
+            hashes.append(both[:, np.bincount(kind)[kind] == 1].ravel())
+        return cls(np.sort(np.concatenate(hashes)), resolution)
 
-    def apart(self, log: EventLog, activities: Sequence[str], resources: Sequence[str]) -> EventLog:
+    def apart(
+        self, log: EventLog, frame: TimeFrame, activities: Sequence[str], resources: Sequence[str]
+    ) -> EventLog:
         """The log with the last event of each copy moved on, until it is a copy no longer.
 
         The names are those of the real log.
         """
+        suspects = _long_cases(log)
+        while len(suspects := self._copies(log, suspects, activities, resources)):
+            last = log.case_offsets[suspects + 1] - 1
+            start, end = log.start.copy(), log.end.copy()
+            before, after = log.start_offset.copy(), log.end_offset.copy()
+            start[last], before[last] = frame.a_tick_later(start[last])
+            end[last], after[last] = frame.a_tick_later(end[last])
+            log = replace(log, start=start, end=end, start_offset=before, end_offset=after)
+        return log
+
+    def _copies(
+        self, log: EventLog, cases: np.ndarray, activities: Sequence[str], resources: Sequence[str]
+    ) -> np.ndarray:
+        if not len(cases) or not len(self.protected):
+            return cases[:0]
         activity = columns.translate(log.activity, log.activities, activities)
         resource = columns.translate(log.resource, log.resources, resources)
-        start, end, offsets = log.start.copy(), log.end.copy(), log.case_offsets
-        cases = np.flatnonzero(np.diff(offsets) >= FEWEST_EVENTS)
-        while len(cases) and len(self.protected):
-            rows, bounds = (
-                segments.rows_of(offsets, cases),
-                segments.offsets_of(np.diff(offsets)[cases]),
-            )
-            both = _hashes(
-                bounds, activity[rows], resource[rows], start[rows], end[rows], self.resolution
-            )
-            found = self.protected[np.searchsorted(self.protected[:-1], both)] == both
-            cases = cases[found.any(axis=0)]
-            start[offsets[cases + 1] - 1] += self.resolution
-            end[offsets[cases + 1] - 1] += self.resolution
-        return replace(log, start=start, end=end)
+        hashes = np.concatenate(
+            [
+                _hashes(log.case_offsets, cases, activity, resource, clock, self.resolution)
+                for clock in _clocks(log)
+            ]
+        )
+        found = self.protected[np.searchsorted(self.protected[:-1], hashes)] == hashes
+        return cases[found.any(axis=0)]
+
+
+def _long_cases(log: EventLog) -> np.ndarray:
+    return np.flatnonzero(np.diff(log.case_offsets) >= FEWEST_EVENTS)
+
+
+def _clocks(log: EventLog) -> list[tuple[np.ndarray, np.ndarray]]:
+    """Starts and ends in UTC, and in local time too if a change of the clocks alters its gaps."""
+    if np.ptp(log.start_offset) or (log.start_offset != log.end_offset).any():
+        return [(log.start, log.end), (log.local_start, log.local_end)]
+    return [(log.start, log.end)]
 
 
 def _hashes(
     offsets: np.ndarray,
+    cases: np.ndarray,
     activity: np.ndarray,
     resource: np.ndarray,
-    start: np.ndarray,
-    end: np.ndarray,
+    clock: tuple[np.ndarray, np.ndarray],
     resolution: int,
 ) -> np.ndarray:
     """Two per case, for gaps counted from the last start and from the last end."""
-    who_did_what = activity.astype(np.int64) << 32 | resource + 1
-    return np.array(
-        [
-            signatures(offsets, who_did_what, gaps(start, since, offsets, resolution))
+    hashes, lengths = np.empty((2, len(cases)), np.int64), np.diff(offsets)
+    for first in range(0, len(cases), _CASES_IN_CACHE):
+        some = slice(first, first + _CASES_IN_CACHE)
+        rows, bounds = (
+            segments.rows_of(offsets, cases[some]),
+            segments.offsets_of(lengths[cases[some]]),
+        )
+        who_did_what = activity[rows].astype(np.int64) << 32 | resource[rows] + 1
+        start, end = (times[rows] for times in clock)
+        hashes[:, some] = [
+            signatures(bounds, who_did_what, gaps(start, since, bounds, resolution))
             for since in (start, end)
         ]
-    )
+    return hashes

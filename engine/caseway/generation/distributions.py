@@ -1,10 +1,13 @@
 """The paper's seven families of distributions, and the choice among them."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cache
 from typing import Literal
 
 import numpy as np
+
+from caseway.model import sequences
 
 Family = Literal["constant", "normal", "exponential", "uniform", "triangular", "lognormal", "gamma"]
 
@@ -39,6 +42,16 @@ class Distribution:
         else:
             standard = _quantiles(self.family, self.shape, random.uniform(1e-12, 1, count))
         return np.clip(self.location + self.scale * standard, self.low, self.high)
+
+
+def drawn_by_kind(
+    distributions: Sequence[Distribution], kind: np.ndarray, random: np.random.Generator
+) -> np.ndarray:
+    values = np.zeros(len(kind))
+    order, first = sequences.grouped(kind)
+    for distribution, rows in zip(distributions, np.split(order, first[1:-1]), strict=False):
+        values[rows] = distribution.sample(len(rows), random)
+    return values
 
 
 def _quantiles(family: Family, shape: float, levels: np.ndarray) -> np.ndarray:

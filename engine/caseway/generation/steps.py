@@ -29,7 +29,6 @@ class Steps:
     symbol: np.ndarray
     event: np.ndarray
     """The row of the log that each step belongs to."""
-    time: np.ndarray
 
     @classmethod
     def of(cls, log: EventLog) -> "Steps":
@@ -44,11 +43,11 @@ class Steps:
         order = segments.order_within(
             offsets, segments.carry_forward(time, log.timed[event], offsets)
         )
-        event, effect, time = event[order], effect[order], time[order]
+        event, effect = event[order], effect[order]
 
         shape = (len(log.activities), len(log.lifecycles), 3)
         code = np.ravel_multi_index((log.activity[event], log.lifecycle[event], effect + 1), shape)
         used = np.bincount(code) > 0
         activity, lifecycle, shifted_effect = np.unravel_index(np.flatnonzero(used), shape)
         alphabet = Alphabet(activity, lifecycle, shifted_effect - 1)
-        return cls(alphabet, offsets, (np.cumsum(used) - 1)[code], event, time)
+        return cls(alphabet, offsets, (np.cumsum(used) - 1)[code], event)

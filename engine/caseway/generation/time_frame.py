@@ -2,13 +2,18 @@
 
 from dataclasses import dataclass
 from datetime import datetime
+from typing import NamedTuple
+from zoneinfo import ZoneInfo
 
 import numpy as np
 
 from caseway.errors import CasewayError
+from caseway.formats.tables.zones import offsets_at_instants, offsets_at_wall_times
+from caseway.generation import daylight_saving
 from caseway.generation.weekly_clock import WeeklyClock
+from caseway.model import segments
 from caseway.model.event_log import EventLog
-from caseway.model.times import DAY, HOUR, MINUTE, SECOND, from_datetime
+from caseway.model.times import DAY, HOUR, MINUTE, NO_TIME, SECOND, from_datetime, to_local
 
 _RESOLUTIONS = (DAY, HOUR, MINUTE, SECOND, 1000, 1)
 _LATEST = from_datetime(datetime(9999, 12, 20))[0]
@@ -31,21 +36,38 @@ def check_range(last: float) -> None:
         raise CasewayError("At this log's pace the cases would pass the year 9999. Ask for fewer.")
 
 
+class Stamps(NamedTuple):
+    """The four columns of times that `EventLog.build` takes."""
+
+    start: np.ndarray
+    end: np.ndarray
+    start_offset: np.ndarray
+    end_offset: np.ndarray
+
+    @classmethod
+    def untimed(cls, events: int) -> "Stamps":
+        times, offsets = np.full(events, NO_TIME), np.zeros(events, np.int16)
+        return cls(times, times, offsets, offsets)
+
+
 @dataclass(frozen=True)
 class TimeFrame:
     last_arrival: int
     """In local time."""
     offset: int
-    """The UTC offset of the last arrival, in which new times are written."""
+    """The UTC offset of the last arrival. Without a zone, all new times have it."""
     resolution: int
     """A log of dates gives dates, and a log of whole minutes whole minutes."""
+    zone: str = ""
+    """One whose clocks change as the log's do."""
 
     @classmethod
     def of(cls, log: EventLog, usable: np.ndarray) -> "TimeFrame":
         arrivals = arrival_events(log, usable)
         last = arrivals[log.start[arrivals].argmax()]
         offset = int(log.start_offset[last])
-        return cls(int(log.start[last]) + offset * MINUTE, offset, resolution_of(log, usable))
+        zone = daylight_saving.zone_behind(log.start[usable], log.start_offset[usable])
+        return cls(int(log.start[last]) + offset * MINUTE, offset, resolution_of(log, usable), zone)
 
     def arrivals(self, gaps: np.ndarray, clock: WeeklyClock, first: datetime | None) -> np.ndarray:
         """Local arrival times from the gap before each. A `first` without an offset is local."""
@@ -54,7 +76,8 @@ class TimeFrame:
         elif first.year == 1:
             raise CasewayError("The first arrival (--first-arrival) must be after the year 1.")
         else:
-            origin = from_datetime(first)[0] + (self.offset * MINUTE if first.tzinfo else 0)
+            origin = from_datetime(first)[0]
+            origin += int(self._offsets(np.array([origin]))[0]) * MINUTE if first.tzinfo else 0
             gaps, least = np.append(0, gaps[1:]), 0
         check_range(origin + gaps.sum())
         readings = clock.reading(np.array(origin)) + np.cumsum(gaps).astype(np.int64)
@@ -65,5 +88,50 @@ class TimeFrame:
     def rounded(self, durations: np.ndarray) -> np.ndarray:
         return (durations + self.resolution // 2) // self.resolution * self.resolution
 
-    def to_utc(self, local: np.ndarray) -> np.ndarray:
-        return local - self.offset * MINUTE
+    def stamped(self, start: np.ndarray, end: np.ndarray, cases: np.ndarray) -> Stamps:
+        """New events' local times as a log holds them. `cases` are their offsets."""
+        if self.zone:
+            zone, began, lengths = ZoneInfo(self.zone), start[cases[:-1]], np.diff(cases)
+            durations = np.maximum.reduceat(end, cases[:-1]) - began
+            by_wall = np.repeat(daylight_saving.follows_the_wall(durations), lengths)
+            shift = np.repeat(offsets_at_wall_times(began, zone).astype(np.int64) * MINUTE, lengths)
+            start, end = (
+                np.where(by_wall, daylight_saving.instants(wall, zone), wall - shift)
+                for wall in (start, end)
+            )
+        else:
+            start, end = start - self.offset * MINUTE, end - self.offset * MINUTE
+        return Stamps(start, np.maximum(start, end), self._offsets(start), self._offsets(end))
+
+    def _offsets(self, times: np.ndarray) -> np.ndarray:
+        if self.zone:
+            return offsets_at_instants(times, ZoneInfo(self.zone))
+        return np.full(len(times), self.offset, np.int16)
+
+    def a_tick_later(self, times: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """The next times that the resolution allows, with their offsets. Dates stay dates."""
+        later = times + self.resolution
+        if self.zone and self.resolution == DAY:
+            wall = to_local(times, self._offsets(times)) + DAY
+            later = daylight_saving.instants(wall, ZoneInfo(self.zone))
+        return later, self._offsets(later)
+
+
+def local_times(log: EventLog, frame: TimeFrame | None) -> tuple[np.ndarray, np.ndarray]:
+    """Starts and ends, in an order that no change of offset upsets. `stamped` undoes this."""
+    offsets, usable, never = log.case_offsets, log.well_timed, np.iinfo(np.int64).max
+    first = np.minimum.reduceat(np.where(usable, np.arange(len(usable)), never), offsets[:-1])
+    timed = first < never
+    first = np.where(timed, first, offsets[:-1])
+    # Offsets that follow no zone are those of several offices, so a case keeps its first.
+    by_wall = (daylight_saving.follows_the_wall(log.case_duration) & bool(frame and frame.zone))[
+        log.case
+    ]
+    start, end = (
+        to_local(times, np.where(by_wall, own, log.start_offset[first][log.case]))
+        for times, own in ((log.start, log.start_offset), (log.end, log.end_offset))
+    )
+    began = np.where(timed, start[first], start[usable].min() if usable.any() else 0)
+    start = segments.carry_forward(np.where(usable, start, began[log.case]), usable, offsets)
+    start = segments.running_maximum(start, offsets)
+    return start, np.where(usable, np.maximum(start, end), start)

@@ -1,17 +1,21 @@
 """When cases arrive, and how long after the one before each step comes."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import datetime
+from itertools import islice
 
 import numpy as np
 
-from caseway.generation.distributions import Distribution, best_fit
-from caseway.generation.steps import Steps
-from caseway.generation.time_frame import TimeFrame, arrival_events, check_range
+from caseway.compute import Backend
+from caseway.generation.distributions import Distribution, best_fit, drawn_by_kind
+from caseway.generation.rounds import by_position
+from caseway.generation.steps import CLOSES, Steps
+from caseway.generation.time_frame import TimeFrame, arrival_events, check_range, local_times
 from caseway.generation.walk import Walks
 from caseway.generation.weekly_clock import WeeklyClock
 from caseway.model import sequences
 from caseway.model.event_log import EventLog
+from caseway.model.times import HOUR
 
 
 @dataclass(frozen=True, eq=False)
@@ -23,6 +27,9 @@ class Timing:
     """Measured on the arrival clock, so that no case arrives at an hour when none ever did."""
     arrival_clock: WeeklyClock
     frame: TimeFrame
+    work_clock: WeeklyClock = field(default_factory=WeeklyClock.even)
+    keeps_hours: tuple[int, ...] = ()
+    """The kinds of step whose gaps are measured on the work clock."""
 
     @classmethod
     def fit(cls, log: EventLog, steps: Steps) -> "Timing | None":
@@ -34,17 +41,31 @@ class Timing:
         has_gap[steps.offsets[:-1]] = False
         rows = np.flatnonzero(has_gap)
         order, first = sequences.grouped(_kinds(steps.symbol, steps.alphabet.effect)[rows])
-        by_kind = np.split((steps.time[rows] - steps.time[rows - 1])[order], first[1:-1])
-        by_kind += [np.zeros(0)] * (2 * len(steps.alphabet) - len(by_kind))
+        by_kind = np.split(rows[order], first[1:-1])
+        by_kind += [rows[:0]] * (2 * len(steps.alphabet) - len(by_kind))
+
+        frame = TimeFrame.of(log, usable)
+        start, end = local_times(log, frame)
+        local = np.where(
+            steps.alphabet.effect[steps.symbol] == CLOSES, end[steps.event], start[steps.event]
+        )
+        work_clock = WeeklyClock.fit(local[rows[local[rows] > local[rows - 1]]])
+        gaps, keeps_hours = [], []
+        for kind, own in enumerate(by_kind):
+            # A kind that the log never timed takes the gaps of the symbol's other kind.
+            own = own if len(own) else by_kind[kind ^ 1]
+            since, until = np.minimum(local[own - 1], local[own]), local[own]
+            # The clock knows whole hours, and so nothing of shorter gaps.
+            if (until - since).sum() > HOUR * len(own) and work_clock.governs(since, until):
+                keeps_hours.append(kind)
+                since, until = work_clock.reading(since), work_clock.reading(until)
+            gaps.append(best_fit(until - since))
 
         arrivals = log.local_start[arrival_events(log, usable)]
         clock = WeeklyClock.fit(arrivals)
         arrival_gap = best_fit(np.diff(np.sort(clock.reading(arrivals))))
-        # A kind that the log never timed takes the gaps of the symbol's other kind.
-        gaps = (best_fit(own if len(own) else by_kind[n ^ 1]) for n, own in enumerate(by_kind))
-        return cls(
-            tuple(gaps), steps.alphabet.effect, arrival_gap, clock, TimeFrame.of(log, usable)
-        )
+        effect = steps.alphabet.effect
+        return cls(tuple(gaps), effect, arrival_gap, clock, frame, work_clock, tuple(keeps_hours))
 
     def sample(
         self, walks: Walks, first_arrival: datetime | None, random: np.random.Generator
@@ -52,14 +73,20 @@ class Timing:
         """A local time for each step."""
         arrival_gaps = self.arrival_gap.sample(len(walks.offsets) - 1, random)
         arrivals = self.frame.arrivals(arrival_gaps, self.arrival_clock, first_arrival)
-        gaps = np.zeros(len(walks.symbol))
-        order, first = sequences.grouped(_kinds(walks.symbol, self.effect))
-        for distribution, rows in zip(self.gaps, np.split(order, first[1:-1]), strict=False):
-            gaps[rows] = distribution.sample(len(rows), random)
+        kind = _kinds(walks.symbol, self.effect)
+        gaps = drawn_by_kind(self.gaps, kind, random)
         gaps[walks.offsets[:-1]] = 0
         check_range(arrivals[-1] + np.add.reduceat(gaps, walks.offsets[:-1]).max())
-        ages = sequences.running_sums(gaps.astype(np.int64), walks.offsets)
-        return np.repeat(arrivals, np.diff(walks.offsets)) + self.frame.rounded(ages)
+        began, gaps = np.repeat(arrivals, np.diff(walks.offsets)), gaps.astype(np.int64)
+        time, clock = began.copy(), self.work_clock
+        on_clock = np.isin(kind, self.keeps_hours) & (gaps > 0)
+        for _, rows in islice(by_position(walks.offsets, Backend.on("cpu")), 1, None):
+            time[rows] = time[rows - 1] + gaps[rows]
+            rows = rows[on_clock[rows]]
+            time[rows] = np.maximum(
+                clock.time(clock.reading(time[rows - 1]) + gaps[rows]), time[rows - 1]
+            )
+        return began + self.frame.rounded(time - began)
 
 
 def _kinds(symbol: np.ndarray, effect: np.ndarray) -> np.ndarray:

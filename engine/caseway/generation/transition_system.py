@@ -14,11 +14,11 @@ from caseway.generation.control_flow import ControlFlow
 from caseway.generation.histories import ValueHistories
 from caseway.generation.new_names import NewNames
 from caseway.generation.steps import CLOSES, Alphabet, Steps
+from caseway.generation.time_frame import Stamps
 from caseway.generation.timing import Timing
 from caseway.generation.walk import Walks, fill, walk
 from caseway.model import segments
 from caseway.model.event_log import EventLog
-from caseway.model.times import NO_TIME
 
 
 @dataclass(frozen=True, eq=False)
@@ -76,10 +76,8 @@ class TransitionSystem:
         with progress.stage(0.5, 0.8, "Drawing attributes"):
             vector = fill(self.attribute_histories, walks, self.alphabet, backend, random)
         progress.report(0.8, "Drawing times")
-        if self.timing:
-            time = self.timing.frame.to_utc(self.timing.sample(walks, first_arrival, random))
-        else:
-            time = np.full(len(walks.symbol), NO_TIME)
+        with progress.stage(0.8, 0.9):
+            time = self.timing.sample(walks, first_arrival, random) if self.timing else None
         return self._log(
             walks, resource, vector, time, random.integers(self.real_cases, size=cases)
         )
@@ -89,16 +87,19 @@ class TransitionSystem:
         walks: Walks,
         resource: np.ndarray,
         vector: np.ndarray,
-        time: np.ndarray,
+        time: np.ndarray | None,
         donor: np.ndarray,
     ) -> EventLog:
         events = np.flatnonzero(self.alphabet.effect[walks.symbol] != CLOSES)
         symbol = walks.symbol[events]
+        offsets, stamps = np.searchsorted(events, walks.offsets), Stamps.untimed(len(events))
+        if self.timing and time is not None:
+            stamps = self.timing.frame.stamped(time[events], time[walks.partner[events]], offsets)
         new = NewCases(
             self.case_names.take(len(donor)),
-            time[walks.offsets[:-1]],
+            stamps.start[offsets[:-1]],
             donor,
-            segments.owners(walks.offsets)[events],
+            segments.owners(offsets),
             self.alphabet.activity[symbol],
             resource[events],
             vector[events],
@@ -113,11 +114,7 @@ class TransitionSystem:
             resources=self.resources,
             lifecycle=self.alphabet.lifecycle[symbol],
             lifecycles=self.lifecycles,
-            start=time[events],
-            end=time[walks.partner[events]],
-            end_offset=np.full(
-                len(events), self.timing.frame.offset if self.timing else 0, np.int16
-            ),
+            **stamps._asdict(),
             attributes=attributes,
             case_attributes=case_attributes,
         )

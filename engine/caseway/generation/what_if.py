@@ -123,10 +123,13 @@ def _calendar(model: Adaptive, scenario: Scenario) -> Change:
     minutes = BusinessHours.typed(scenario.working_hours).open_minutes().reshape(-1, 60)
     if (minutes.any(axis=1) != minutes.all(axis=1)).any():
         raise CasewayError("The simulation keeps whole hours. Give hours such as Mon-Fri 8-18.")
-    on_duty = model.staffing.on_duty.copy()
-    on_duty[_role(model, scenario.role_of)] = minutes.any(axis=1)
+    members = _role(model, scenario.role_of)
+    on_duty, overtime = model.staffing.on_duty.copy(), model.staffing.overtime.copy()
+    on_duty[members], overtime[members] = minutes.any(axis=1), 0
     text = f"The role that does {scenario.role_of} works {scenario.working_hours}"
-    return replace(model, staffing=replace(model.staffing, on_duty=on_duty)), text
+    return replace(
+        model, staffing=replace(model.staffing, on_duty=on_duty, overtime=overtime)
+    ), text
 
 
 def _duration(model: Adaptive, scenario: Scenario) -> Change:

@@ -110,3 +110,15 @@ def first_largest(values: np.ndarray, offsets: np.ndarray) -> np.ndarray:
     largest = np.maximum.reduceat(values, offsets[:-1])
     places = np.flatnonzero(values == np.repeat(largest, np.diff(offsets)))
     return places[np.searchsorted(places, offsets[:-1])]
+
+
+def running_maximum(values: np.ndarray, offsets: np.ndarray) -> np.ndarray:
+    """Within each run. Only the runs in which the values ever fall take any work."""
+    falls = np.append(False, values[1:] < values[:-1])
+    falls[offsets[:-1]] = False
+    runs = np.flatnonzero(np.logical_or.reduceat(falls, offsets[:-1]))
+    rows, highest = rows_of(offsets, runs), values.copy()
+    distinct, rank = np.unique(values[rows], return_inverse=True)
+    base = np.repeat(runs, np.diff(offsets)[runs]) << 32
+    highest[rows] = distinct[np.maximum.accumulate(base + rank) - base]
+    return highest

@@ -25,10 +25,10 @@ from caseway.generation.attributes import AttributeModel, NewCases
 from caseway.generation.column_plan import plan_columns, shown_lifecycles
 from caseway.generation.copy_guard import CopyGuard
 from caseway.generation.new_names import NewNames
-from caseway.generation.time_frame import TimeFrame, arrival_events, check_range
+from caseway.generation.time_frame import Stamps, TimeFrame, arrival_events, check_range
 from caseway.model import segments
 from caseway.model.event_log import EventLog
-from caseway.model.times import HOUR, NO_TIME
+from caseway.model.times import HOUR
 
 MOST_CONTAINED = 5
 
@@ -80,9 +80,13 @@ class Adaptive:
         progress.report(0, "Learning who works when")
         usable = log.well_timed
         frame = TimeFrame.of(log, usable) if usable.any() else None
-        times = Timeline.of(log, usable)
+        times = Timeline.of(log, frame)
         staffing = Staffing.fit(log, times.start, times.end, usable)
-        observed = Observed.of(log, times, times.released(log, staffing))
+        released = times.released(log, staffing)
+        staffing = staffing.with_overtime(
+            log.resource[usable], released[usable], times.start[usable]
+        )
+        observed = Observed.of(log, times, released)
         plans = plan_columns(log)
         traits, attributes = case_traits(log, plans), AttributeModel.fit(log, plans)
         moves = observed.moves(log.activity.astype(np.int64), slice(None), slice(None))
@@ -208,22 +212,31 @@ class Adaptive:
     def finished(self, run: Run, random: np.random.Generator) -> EventLog:
         """The log of a run, with its attributes and without copies of real cases."""
         log = self.log_of(run, self.values.draw(run.plan, run.donor, random))
-        return self.guard.apart(log, self.activities, self.resources) if self.guard else log
+        if self.guard and self.frame:
+            return self.guard.apart(log, self.frame, self.activities, self.resources)
+        return log
 
     def log_of(self, run: Run, vector: np.ndarray | None = None) -> EventLog:
         """Without the events' attribute vectors, the log has no attributes."""
         plan, resource = run.plan, run.schedule.resource
-        start = end = np.full(len(resource), NO_TIME)
+        stamps = Stamps.untimed(len(resource))
         if frame := self.frame:
             start, end = (
-                frame.to_utc(times - (times - run.arrivals[0]) % frame.resolution)
+                times - (times - run.arrivals[0]) % frame.resolution
                 for times in (run.schedule.start, run.schedule.end)
             )
+            stamps = frame.stamped(start, end, plan.offsets)
         ids, case = self.case_names.take(len(run.donor)), segments.owners(plan.offsets)
         made: tuple[dict[str, pa.Array], ...] = ({}, {})
         if vector is not None:
             new = NewCases(
-                ids, start[plan.offsets[:-1]], run.donor, case, plan.activity, resource, vector
+                ids,
+                stamps.start[plan.offsets[:-1]],
+                run.donor,
+                case,
+                plan.activity,
+                resource,
+                vector,
             )
             made = self.attributes.make(new)
         return EventLog.build(
@@ -235,9 +248,7 @@ class Adaptive:
             resources=self.resources,
             lifecycle=self.lifecycle[run.worked_like],
             lifecycles=self.lifecycles,
-            start=start,
-            end=end,
-            end_offset=np.full(len(case), frame.offset if frame else 0, np.int16),
+            **stamps._asdict(),
             attributes=made[0],
             case_attributes=made[1],
         )

@@ -19,6 +19,7 @@ class _Staff(NamedTuple):
     first_slot: np.ndarray
     free_at: np.ndarray
     until_duty: np.ndarray
+    overtime: np.ndarray
     people: np.ndarray
     keys: np.ndarray
     first: np.ndarray
@@ -58,6 +59,7 @@ def simulate(
         first_slot,
         np.full(first_slot[-1], -_NEVER),
         staffing.hours_until_duty,
+        staffing.overtime,
         staffing.people,
         habits.keys,
         habits.first,
@@ -107,7 +109,10 @@ def _run(
     while waiting or arrived < len(arrivals):
         if cancel[0]:
             raise Interrupted
-        if arrived < len(arrivals) and (not waiting or arrivals[arrived] <= queue[0, 0]):
+        # Without queues no case affects another, and it is faster to finish each in turn.
+        if arrived < len(arrivals) and (
+            not waiting or (staff.queues and arrivals[arrived] <= queue[0, 0])
+        ):
             now, case = arrivals[arrived], arrived
             cases[case, 0], cases[case, 1] = plan.offsets[case], now
             first = plan.activity[plan.offsets[case]]
@@ -130,7 +135,9 @@ def _run(
             )
             # The very first case starts when it was asked to, whatever the hour.
             if step:
-                start = _on_duty(staff.until_duty, resource, max(now, staff.free_at[slot]))
+                start = max(now, staff.free_at[slot])
+                if start > now or not _works_overtime(staff, resource, now, seed):
+                    start = _on_duty(staff.until_duty, resource, start)
             out.off_hours[step] = _off_duty(staff.until_duty, resource, now, start)
             out.queued[step] = start - now - out.off_hours[step]
         end = _later(clocks.work[plan.activity[step]], start, plan.duration[cases[case, 2]])
@@ -221,6 +228,14 @@ def _first_free(free_at: np.ndarray, low: int, high: int) -> int:
 def _on_duty(until_duty: np.ndarray, resource: int, time: int) -> int:
     hours = until_duty[resource, (time - MONDAY) % WEEK // HOUR]
     return (time // HOUR + hours) * HOUR if hours else time
+
+
+@kernel
+def _works_overtime(staff: _Staff, resource: int, time: int, seed: np.ndarray) -> bool:
+    hour = (time - MONDAY) % WEEK // HOUR
+    if not len(staff.overtime) or not staff.until_duty[resource, hour]:
+        return False
+    return _uniform(seed) < staff.overtime[resource, hour]
 
 
 @kernel

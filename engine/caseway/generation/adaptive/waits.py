@@ -5,9 +5,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from caseway.generation.adaptive.workforce import Staffing
+from caseway.generation.time_frame import TimeFrame, local_times
 from caseway.model import segments, sequences
 from caseway.model.event_log import EventLog
-from caseway.model.times import MINUTE
 
 FOLLOWS = -1.0
 _SLACK_SHARE = 0.05
@@ -27,20 +27,10 @@ class Timeline:
     """FOLLOWS, or how far from the last start to the end of the running work it began: 0 to 1."""
 
     @classmethod
-    def of(cls, log: EventLog, usable: np.ndarray) -> "Timeline":
-        offsets = log.case_offsets
-        # One offset for a whole case, so that a change of the clocks cannot reorder it.
-        never = np.iinfo(np.int64).max
-        first = np.minimum.reduceat(np.where(usable, np.arange(len(usable)), never), offsets[:-1])
-        timed = first < never
-        first = np.where(timed, first, offsets[:-1])
-        shift = (log.start_offset[first].astype(np.int64) * MINUTE)[log.case]
-        fallback = log.start[usable].min() if usable.any() else 0
-        began = np.where(timed, log.start[first], fallback)[log.case]
-        start = segments.carry_forward(np.where(usable, log.start, began), usable, offsets)
-        start, end = start + shift, np.where(usable, log.end, start) + shift
-
-        all_ended = np.roll(_running_maximum(end, offsets), 1)
+    def of(cls, log: EventLog, frame: TimeFrame | None) -> "Timeline":
+        offsets, usable = log.case_offsets, log.well_timed
+        start, end = local_times(log, frame)
+        all_ended = np.roll(segments.running_maximum(end, offsets), 1)
         all_ended[offsets[:-1]] = start[offsets[:-1]]
         last_start = np.roll(start, 1)
         fraction = (start - last_start) / np.maximum(all_ended - last_start, 1)
@@ -81,16 +71,6 @@ class Timeline:
             free,
             since,
         )
+        # Work begun outside its resource's hours was not waiting for them.
+        since = np.where(staffing.is_off(log.resource, self.start), self.start, since)
         return np.clip(since, self.ready, self.start)
-
-
-def _running_maximum(values: np.ndarray, offsets: np.ndarray) -> np.ndarray:
-    """Within each case. Only the cases in which the values ever fall take any work."""
-    falls = np.append(False, values[1:] < values[:-1])
-    falls[offsets[:-1]] = False
-    cases = np.flatnonzero(np.logical_or.reduceat(falls, offsets[:-1]))
-    rows, highest = segments.rows_of(offsets, cases), values.copy()
-    distinct, rank = np.unique(values[rows], return_inverse=True)
-    base = np.repeat(cases, np.diff(offsets)[cases]) << 32
-    highest[rows] = distinct[np.maximum.accumulate(base + rank) - base]
-    return highest

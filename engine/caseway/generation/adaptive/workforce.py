@@ -1,6 +1,6 @@
 """Who does the work: when they are in, how much they take on at once, and whom they follow."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 import numpy as np
@@ -32,6 +32,8 @@ class Staffing:
     role: np.ndarray
     queues: bool = True
     """False lets everyone take on any amount at once."""
+    overtime: np.ndarray = field(default_factory=lambda: np.zeros((0, WEEK_HOURS), np.float32))
+    """By hour of the week, the chance that it takes on work which comes while it is off."""
 
     @classmethod
     def fit(
@@ -45,6 +47,19 @@ class Staffing:
             _calendars(resource, start[served], count),
             resource_roles(log, activity_roles(log)),
         )
+
+    def is_off(self, resource: np.ndarray, times: np.ndarray) -> np.ndarray:
+        return ~np.vstack([self.on_duty, [True] * WEEK_HOURS])[resource, hour_of_week(times)]
+
+    def with_overtime(
+        self, resource: np.ndarray, released: np.ndarray, start: np.ndarray
+    ) -> "Staffing":
+        """Calendars leave out the hours that are seldom worked, and this gives them their share."""
+        off = self.is_off(resource, released)
+        hour, at_once = hour_of_week(released[off]), start[off] == released[off]
+        came, taken = (np.bincount(h, minlength=WEEK_HOURS) for h in (hour, hour[at_once]))
+        chance = (taken / np.maximum(came, 1)).astype(np.float32)
+        return replace(self, overtime=np.tile(chance, (len(self.role), 1)))
 
     @cached_property
     def hours_until_duty(self) -> np.ndarray:

@@ -209,7 +209,7 @@ class Rims(Dsim):
 
 def _real_loads(log: EventLog, base: Adaptive) -> tuple[np.ndarray, np.ndarray]:
     """What the simulator would have counted when it planned each real event."""
-    times = Timeline.of(log, log.well_timed)
+    times = Timeline.of(log, base.frame)
     released = times.released(log, base.staffing)
     planned = np.roll(released, 1)
     planned[log.case_offsets[:-1]] = released[log.case_offsets[:-1]]

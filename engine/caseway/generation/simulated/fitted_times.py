@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from caseway.generation.distributions import Distribution, best_fit
+from caseway.generation.distributions import Distribution, best_fit, drawn_by_kind
 from caseway.model import sequences
 
 
@@ -23,10 +23,5 @@ class FittedTimes:
         return cls(zero_share, tuple(best_fit(each[each > 0]) for each in groups))
 
     def sample(self, kind: np.ndarray, random: np.random.Generator) -> np.ndarray:
-        times = np.zeros(len(kind), np.int64)
-        order, first = sequences.grouped(kind)
-        for distribution, rows in zip(
-            self.distributions, np.split(order, first[1:-1]), strict=False
-        ):
-            times[rows] = distribution.sample(len(rows), random)
+        times = drawn_by_kind(self.distributions, kind, random).astype(np.int64)
         return times * (random.random(len(kind)) >= self.zero_share[kind])
