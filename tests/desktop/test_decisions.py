@@ -47,6 +47,9 @@ def test_the_map_is_coloured_by_type_and_opens_objects_and_histories(bench):
     assert {edge.colour for edge in view.canvas.scene.diagram.edges} == {0, 1, 2}
     click_node(bench, view.canvas, "File Order")
     assert len(cells(view.browser.objects)) == 20
+    canvas = view.canvas
+    box = canvas.scene.boxes[[node.key for node in canvas.scene.diagram.nodes].index("File Order")]
+    assert canvas.rect().contains(canvas.to_widget(box.center()).toPoint())
     assert cells(view.browser.history)[0][1] == "Place Order"
     assert len(cells(bench.view("Objects").browser.objects)) == 20
     assert cells(bench.view("Events and their objects").table)[0][0] == "e1"

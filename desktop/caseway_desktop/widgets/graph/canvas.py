@@ -53,6 +53,7 @@ class GraphCanvas(Picture):
         self._press: tuple[QPointF, QPointF] | None = None
         self._is_locating = False
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
+        self._clicked: tuple[Node | Edge | None, QPointF] = None, QPointF()
         self.setMinimumSize(200, 140)
         self.setCursor(Qt.CursorShape.OpenHandCursor)
 
@@ -148,6 +149,11 @@ class GraphCanvas(Picture):
     def resizeEvent(self, event: QResizeEvent) -> None:
         if not self._user_moved:
             self._frame_start()
+        # A click often opens a list, which must not push what was clicked out of sight.
+        if self._marked and self._clicked[0] is self._marked:
+            point = self._clicked[1]
+            if not self._in_sight().contains(point):
+                self._look_at(point, self.scale)
 
     def wheelEvent(self, event: QWheelEvent) -> None:
         self.zoom(_ZOOM_STEP ** (event.angleDelta().y() / 120), event.position())
@@ -172,6 +178,7 @@ class GraphCanvas(Picture):
         press, self._press, self._is_locating = self._press, None, False
         if press and (event.position() - press[0]).manhattanLength() < 5:
             self._marked = self._item_at(event.position())
+            self._clicked = self._marked, self.to_scene(event.position())
             self.update()
             self.picked.emit(self._marked)
 
