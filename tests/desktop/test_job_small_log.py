@@ -49,7 +49,8 @@ def rank_the_generators(bench, log):
     bench.workspace.items_changed.connect(
         lambda: captions.append(list(bench.workspace.items.values())[-1].artifact.caption())
     )
-    form = bench.open_form("leaderboard")
+    bench.choose("Find the best generator")
+    form = bench.window.action_panel.form
     listed = form.fields["method"].editor
     for entry in map(listed.item, range(listed.count())):
         if entry.text() not in ("transition-system", "agents"):

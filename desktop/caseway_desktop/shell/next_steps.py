@@ -55,6 +55,8 @@ class NextSteps:
             NextStep("Check conformance", "Where cases leave the model", check),
             NextStep("Find unusual cases", "Anomalies, each with its reason", detect),
             NextStep("Generate more cases", "A synthetic log like this", self._form("generate")),
+            NextStep("Find the best generator", "Tests all on this log", self._form("leaderboard")),
+            NextStep("Try a change", "Simulate more staff or cases", self._form("what_if")),
             NextStep("Write the report", "As a web page or a PDF", self._window.show_report),
         ]
         source = project_tools.source_of(self._workspace)
