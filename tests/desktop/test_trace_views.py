@@ -1,6 +1,7 @@
 from dataclasses import replace
 
 import numpy as np
+from PySide6.QtCore import QPointF
 from PySide6.QtWidgets import QLabel
 from tests.small_logs import log_of_traces
 
@@ -31,7 +32,9 @@ def test_a_cluster_becomes_a_filter(bench):
     bench.add(LOG)
     bench.run("cluster_cases")
     view = bench.view("Clusters")
-    assert sorted(view.map.scatter.stacks.values()) == [79 / 200, 121 / 200]
+    scatter = view.map.scatter
+    assert scatter.stacks[0] > scatter.stacks[120], "121 equal cases, and 79"
+    assert scatter.item_at(scatter.position(120) + QPointF(0, 15)) == 120
     view.table.grid.selectRow(1)
     bench.settle()
     assert "have “x”" in view.table.model.text(1, 3)
@@ -59,7 +62,7 @@ def test_similar_cases_show_side_by_side_and_can_be_selected(bench):
     found = caseway.similar_cases(LOG, **values)
     recipe = Recipe.of(caseway.similar_cases, [source.id], values)
     bench.workspace.add("Similar", Outcome(found, recipe))
-    view = bench.view("Similar cases")
+    view = bench.view("Matches")
     assert [timeline.case for timeline in view.timelines] == [150, 120]
     assert view.table.model.table["Same path"].to_pylist() == [True] * 3
     assert bench.clipped(within=view) == []

@@ -15,6 +15,7 @@ OF_VIEWS = {
     "Statistics": "statistics.md#statistics",
     "Dotted chart": "statistics.md#dotted-chart",
     "Data quality": "formats.md#data-quality",
+    "Rare cases": "generating.md#rare-cases",
     "Petri net": "nets.md#views",
     "Nets": "nets.md#views",
     "Object map": "object-logs.md#views",

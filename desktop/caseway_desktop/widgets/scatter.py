@@ -41,7 +41,8 @@ def _stacks(points: np.ndarray) -> dict[int, float]:
     sample = points[::stride]
     _, firsts, counts = np.unique(sample[:, 0] + 1j * sample[:, 1], True, return_counts=True)
     large = np.flatnonzero(counts >= max(_SMALLEST_STACK, len(sample) / 500))
-    return {int(firsts[spot]) * stride: counts[spot] / len(sample) for spot in large}
+    radii = 3 + _STACK_RADIUS * np.sqrt(counts[large] / len(sample))
+    return dict(zip((firsts[large] * stride).tolist(), radii.tolist(), strict=True))
 
 
 class Scatter(Picture):
@@ -55,7 +56,7 @@ class Scatter(Picture):
         self.points = np.zeros((0, 2), np.float32)
         """In a unit square, with y downwards."""
         self.stacks: dict[int, float] = {}
-        """An item of each spot that many share, and the share of all items that lie there."""
+        """An item of each spot that many share, and the radius that stands for their number."""
         self.groups: Groups | None = None
         self.selection: np.ndarray | None = None
         self.ringed: Sequence[int] = ()
@@ -115,7 +116,11 @@ class Scatter(Picture):
             return None
         x, y = self._on_screen()
         distances = np.square(x - point.x()) + np.square(y - point.y())
-        return int(distances.argmin()) if distances.min() <= _REACH**2 else None
+        if distances.min() <= _REACH**2:
+            return int(distances.argmin())
+        return next(
+            (item for item, size in self.stacks.items() if distances[item] <= size**2), None
+        )
 
     def paint(self, painter: QPainter, area: QRectF) -> None:
         if not len(self.points) or not self.groups:
@@ -243,12 +248,11 @@ class Scatter(Picture):
             draw_mark(painter, QPointF(x[item], y[item]), radius, int(groups.of_item[item]), alpha)
 
     def _paint_stacks(self, painter: QPainter, groups: Groups) -> None:
-        for item, share in self.stacks.items():
+        for item, radius in self.stacks.items():
             colour = group_colour(int(groups.of_item[item]))
             strength = 1 if self.selection is None or self.selection[item] else _FADED
             painter.setPen(QPen(theme.colour(colour, strength), 1))
             painter.setBrush(theme.colour(colour, 0.3 * strength))
-            radius = 3 + _STACK_RADIUS * share**0.5
             painter.drawEllipse(self.position(item), radius, radius)
 
     def _paint_names(self, painter: QPainter) -> None:

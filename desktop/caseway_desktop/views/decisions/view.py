@@ -19,7 +19,7 @@ from caseway_desktop.widgets.controls import (
     panel,
     row,
 )
-from caseway_desktop.widgets.follow_ups import export_button
+from caseway_desktop.widgets.follow_ups import export_button, follow_ups, form_button
 from caseway_desktop.widgets.graph.canvas import GraphCanvas
 from caseway_desktop.widgets.graph.diagram import Edge, Node
 from caseway_desktop.widgets.table import Table
@@ -44,7 +44,9 @@ class DecisionView(View):
         self._unchecked = self.artifact.unchecked if is_check else {}
         self.decisions = self.model.decisions
         if not self.decisions:
-            self.setLayout(column(empty_state(_NOTHING)))
+            flatten = form_button(self, "Explore it as an ordinary log…", "flatten")
+            onward = [follow_ups(flatten)] if flatten.isEnabled() else []
+            self.setLayout(column((empty_state(_NOTHING), 1), *onward, margin=10))
             return
         self.canvas = GraphCanvas(self.session.jobs, self.item.name)
         self.canvas.readable_scale = 0.58

@@ -73,7 +73,8 @@ class RankingView(View):
         listing = panel(column(bar, (self.table, 1), spacing=4))
         if not isinstance(ranking, NetRanking) or not ranking.nets:
             self.table.set_table(table, FORMATS, TIPS)
-            self.setLayout(column(listing, margin=10))
+            said = "Tasks are alike where the same tasks come before and after them."
+            self.setLayout(column((listing, 1), label(said, "muted", wrap=True), margin=10))
             return
         sizes = _headed(NetCollection(ranking.names, ranking.nets).to_table())
         self.table.set_table(

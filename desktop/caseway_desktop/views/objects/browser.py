@@ -15,6 +15,8 @@ from caseway_desktop.widgets.table import Table
 class ObjectBrowser(QSplitter):
     def __init__(self, view: View, log: ObjectLog, orientation: Qt.Orientation) -> None:
         super().__init__(orientation, childrenCollapsible=False)
+        if orientation == Qt.Orientation.Horizontal:
+            self.setHandleWidth(1)
         self._view, self._log = view, log
         self._objects = self._related = np.zeros(0, np.int64)
         self.objects = Table(view.session, f"{view.item.name} objects", "object")

@@ -53,6 +53,7 @@ class ObjectMapView(View):
         self.paths.setAccessibleName("Paths")
         self.paths.setToolTip("From the main paths of each object type to all of them.")
         self.hint = ElidedLabel(_HINT, "muted")
+        self.hint.setContentsMargins(0, 0, 0, 4)
         self.browser = ObjectBrowser(self, self.log, Qt.Orientation.Horizontal)
         self.browser.hide()
         self._legend = QGridLayout()

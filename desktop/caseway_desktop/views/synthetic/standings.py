@@ -28,9 +28,8 @@ class _Column(NamedTuple):
 
 _DISTANCES = "Distances from the real log. Lower is better, and ★ is best."
 PAGES = {
-    "Paths": Page(PURPOSES["paths"], _DISTANCES),
-    "Times": Page(PURPOSES["timing"], _DISTANCES),
-    "Resources and attributes": Page((*PURPOSES["resources"], "dad"), _DISTANCES),
+    "Paths and times": Page(("cfld", "ngram2", "ngram3", "aed", "red", "ced"), _DISTANCES),
+    "Load, people and values": Page(("ctd", "car", "cwd", "rbced", "hwd", "dad"), _DISTANCES),
     "Variety and copying": Page(
         (*NOVELTY, *ENTROPIES), "The last four are entropies: higher is more varied."
     ),

@@ -63,7 +63,7 @@ def _matches(log: EventLog, ranking: Ranking) -> tuple[np.ndarray, pa.Table, Bad
 
 
 class SimilarCasesView(View):
-    title = "Similar cases"
+    title = "Matches"
     accepts = ("Ranking",)
     order = 10
 
