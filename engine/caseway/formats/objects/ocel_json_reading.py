@@ -6,9 +6,8 @@ batches, which become columns at once, so memory holds the file and little more.
 
 import json
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Iterator
 from functools import partial
-from itertools import chain, islice, repeat
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -23,9 +22,10 @@ from caseway.formats.objects.ocel_cells import as_text
 from caseway.formats.objects.ocel_draft import Draft
 from caseway.formats.options import ImportOptions
 from caseway.formats.xml import refuse_web_page
+from caseway.model import segments
 from caseway.model.object_log import ObjectLog
 
-_BATCH = 2048
+_BATCH = 1024
 _NoList = Annotated[dict[str, Any], Meta(max_length=0)] | None
 _NoMap = Annotated[list[Any], Meta(max_length=0)] | None
 
@@ -91,38 +91,42 @@ _Section = list[Raw] | dict[_Key, Raw] | str | float | bool | None
 _OUTLINE = msgspec.json.Decoder(dict[_Key, _Section], dec_hook=_Key)
 
 
-def _add(is_event: bool, draft: Draft, entries: list[_Entry]) -> None:
-    ids, types = [entry.id for entry in entries], as_text([entry.type for entry in entries])
-    if is_event:
-        first = draft.add_events(ids, types, [entry.time for entry in entries])
-    else:
-        first = draft.add_objects(ids, types)
-    owners, links = _flat([entry.relationships or () for entry in entries])
+def _add(is_event: bool, draft: Draft, entries: Iterable[_Entry]) -> None:
+    ids, kinds, times, link_counts, value_counts = [], [], [], [], []
+    links: list[Any] = []
+    found: list[Any] = []
+    # An entry's lists are let go at once. Many together would set off the garbage collector.
+    for entry in entries:
+        ids.append(entry.id)
+        kinds.append(entry.type)
+        times.append(entry.time)
+        links += entry.relationships or ()
+        found += entry.attributes or ()
+        link_counts.append(len(links))
+        value_counts.append(len(found))
+    types = as_text(kinds)
+    first = draft.add_events(ids, types, times) if is_event else draft.add_objects(ids, types)
     objects, qualifiers = [link.object for link in links], [link.qualifier for link in links]
-    draft.add_links(is_event, first + owners, objects, qualifiers)
-    owners, found = _flat([entry.attributes or () for entry in entries])
+    draft.add_links(
+        is_event, first + segments.owners(np.append(0, link_counts)), objects, qualifiers
+    )
+    owners = segments.owners(np.append(0, value_counts))
     names, values = [each.name for each in found], [each.value for each in found]
-    if is_event:
+    if found and is_event:
         draft.add_values(first + owners, names, values)
-    else:
+    elif found:
         times = [each.time for each in found]
         draft.add_changes(first + owners, types.take(owners), names, times, values)
 
 
-def _flat(lists: list[Any]) -> tuple[np.ndarray, list[Any]]:
-    """All their members, and before that the list that each is from."""
-    lengths = np.fromiter(map(len, lists), np.int32, len(lists))
-    return np.arange(len(lists), dtype=np.int32).repeat(lengths), list(chain.from_iterable(lists))
-
-
-def _declare(of_events: bool, draft: Draft, types: list[_Type]) -> None:
+def _declare(of_events: bool, draft: Draft, types: Iterable[Any]) -> None:
     for kind in types:
-        for attribute in _flat([kind.attributes or ()])[1]:
+        for attribute in kind.attributes or ():
             owner = None if of_events else str(kind.name)
             draft.declared[owner, str(attribute.name)] = str(attribute.type)
 
 
-def _from_old(is_event: bool, old: _OldEntry, key: str | None) -> _Entry:
+def _from_old(is_event: bool, old: _OldEntry, key: str) -> _Entry:
     qualified: Any = (old.typed_omap if is_event else old.o2o) or ()
     links = [_Link(link.oid, link.qualifier) for link in qualified]
     known = {link.object for link in links}
@@ -137,7 +141,7 @@ def _from_old(is_event: bool, old: _OldEntry, key: str | None) -> _Entry:
     )
 
 
-def _from_old_change(change: dict[str, Any], _: str | None) -> _Entry:
+def _from_old_change(change: dict[str, Any], _: str) -> _Entry:
     name = change["ocel:field"]
     value = _Attribute(name, change.get(name), change["ocel:timestamp"])
     return _Entry(change["ocel:oid"], change["ocel:type"], None, [value])
@@ -217,25 +221,29 @@ class _Document:
         return CasewayError(f"{self.file}, line {self._line(position)}, column {column}: {cause}.")
 
     def _add_section(self, draft: Draft, name: str, section: _Section) -> None:
-        if not isinstance(section, list | dict):
+        if isinstance(section, dict):
+            written, keys = list(section.values()), (key.text for key in section)
+        elif isinstance(section, list):
+            written, keys = section, ("" for _ in section)
+        else:
             raise CasewayError(f"{self.file}: '{name}' is not a list, as OCEL asks.")
         shape, modernised, add = _SECTIONS[name]
         decode = msgspec.json.Decoder(shape).decode
-        is_map = isinstance(section, dict)
-        written: Any = iter(section.values() if isinstance(section, dict) else section)
-        keys = (key.text for key in section) if is_map else repeat(None)  # type: ignore[union-attr]
-        while batch := list(islice(written, _BATCH)):
-            progress.report(0.8 * self._position(batch[0]) / len(self.content), f"Reading {name}")
-            entries: list[Any] = []
+
+        def entries(batch: list[Raw]) -> Iterator[Any]:
             try:
-                decoded = map(decode, batch)
-                entries.extend(map(modernised, decoded, keys) if modernised else decoded)
+                for entry in batch:
+                    yield modernised(decode(entry), next(keys)) if modernised else decode(entry)
             except (msgspec.DecodeError, KeyError, TypeError):
-                line = self._line(self._position(batch[len(entries)]))
+                line = self._line(self._position(entry))
                 raise CasewayError(
                     f"{self.file}, line {line}: an entry of '{name}' is not shaped as OCEL asks."
                 ) from None
-            add(draft, entries)
+
+        for start in range(0, len(written), _BATCH):
+            share = self._position(written[start]) / len(self.content)
+            progress.report(0.8 * share, "Reading events and objects")
+            add(draft, entries(written[start : start + _BATCH]))
 
     def _position(self, entry: Any) -> int:
         """Where an entry starts. Its bytes are a view of the file's."""
