@@ -170,6 +170,7 @@ def test_from_a_messy_export_to_a_report_and_again(bench, save_as, monkeypatch):
     bench.settle()
     report = exported_report(bench, save_as)
     assert "holds 179 cases" in report["Summary"] and "175Cases fit" in report["Conformance"]
+    assert "Deviations of: deviating cases" in report["Conformance"]
     assert "Remove duplicate events, then Merge spellings" in report["Anomalies"]
 
     corrected = save_export(bench.folder / "Orders corrected.csv", messy=False)

@@ -27,7 +27,7 @@ from caseway_desktop.widgets.table import Table
 _MOST_ROWS = 25
 _MOST_COLUMNS = 10
 _CONTROLS = (QComboBox, QSlider, QCheckBox)
-_WHOLE = (Tile, Picture, Table, QAbstractItemView, QLabel, QAbstractButton, QLineEdit, *_CONTROLS)
+_WHOLE = (Tile, Picture, QAbstractItemView, QLabel, QAbstractButton, QLineEdit, *_CONTROLS)
 _INSTRUCTION = re.compile(r"(?:^|(?<=\.) )(?:Click|Drag|Scroll|Shift-drag|Double-click) [^.]*\.?")
 _ROOT = QModelIndex()
 _ROLES = {"heading": "heading", "section": "heading", "warning": "warning", "error": "warning"}
@@ -62,6 +62,10 @@ def _parts(holder: QWidget | QLayout) -> Iterator[QWidget]:
                 yield from _parts(inner)
     elif not holder.isVisible() or holder.property(SCREEN_ONLY):
         return
+    elif isinstance(holder, Table):
+        # Its toolbar may say which rows it lists.
+        yield from (part for part in _parts(holder.toolbar) if isinstance(part, _CONTROLS))
+        yield holder
     elif isinstance(holder, _WHOLE):
         yield holder
     elif layout := holder.layout():

@@ -5,6 +5,7 @@ from collections.abc import Callable
 from functools import partial
 
 from PySide6.QtCore import Qt, QTimer
+from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QTreeWidget, QTreeWidgetItem, QWidget
 
 from caseway.workspace.workspace import OLD_VERSION, Item, Workspace
@@ -90,6 +91,10 @@ class WorkspacePanel(QWidget):
         if node := self.tree.currentItem():
             self.tree.editItem(node)
 
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        # A message that comes with a new item takes some of the room.
+        self.tree.scrollTo(self.tree.currentIndex())
+
     def _rebuild(self) -> None:
         self.tree.blockSignals(True)
         self.tree.clear()
@@ -113,8 +118,7 @@ class WorkspacePanel(QWidget):
         clear(self._recipe)
         if item := self._workspace.current:
             self.tree.setCurrentItem(self._nodes[item.id])
-            # A message that comes with the item may yet take some of the room.
-            QTimer.singleShot(0, self, lambda: self.tree.scrollTo(self.tree.currentIndex()))
+            self.tree.scrollTo(self.tree.currentIndex())
             for name, value in item.recipe.described():
                 self._recipe.addWidget(paragraph(f"{name}: {value}", "muted"))
             for note in notes_of(item):

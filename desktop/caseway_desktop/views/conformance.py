@@ -72,7 +72,7 @@ class ConformanceView(View):
         self.net = self.result.net if isinstance(self.result, NetConformance) else None
         self.tiles = self._make_tiles()
         self.scope = choice(_SCOPES, self._count, self.settings.get("scope", 0))
-        self.scope.setAccessibleName("Whose deviations to show")
+        self.scope.setAccessibleName("Deviations of")
         self.table = Table(
             self.session, "Deviations", "kind" if self.net else "rule", wide_column=0
         )
