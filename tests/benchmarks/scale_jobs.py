@@ -36,7 +36,8 @@ def _on_logs(facts):
         yield Job("info", (name,), variant=suffix)
         yield Job("convert", output=f"out.{suffix}", variant=f"to {suffix}")
     told = {
-        "check_quality": {},
+        **{name: {} for name in ("check_quality", "merge_spellings", "remove_duplicates")},
+        "remove_faulty_cases": {},
         "filter_time": {"since": "2025-01-01"},
         "filter_attribute": {"attribute": "region", "value": ["Region 0"]},
         "filter_variants": {"top": 100},
