@@ -1,5 +1,6 @@
 """Which nets are alike, and why."""
 
+from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
@@ -33,6 +34,9 @@ from caseway_desktop.widgets.net_comparison import NetComparison
 from caseway_desktop.widgets.panes import one_above
 from caseway_desktop.widgets.table import Table
 
+Page = Callable[[], tuple[Part, ...]]
+_LIST_SHARE, _COMPARISON_SHARE = 46, 70
+
 
 class NetMapView(View):
     """A collection that has no embedding yet is shown by the structural method, which is quick."""
@@ -61,9 +65,9 @@ class NetMapView(View):
         if embedding is not self.artifact:
             self.settings["embeddings"] = {self.artifact: embedding}
         self.pages = QStackedWidget()
-        for page in (self._rules_page, self._members_page, self._comparison_page):
-            self.pages.addWidget(panel(column(*page(), spacing=4)))
-        self.splitter = one_above(self.map, self.pages, 54)
+        self._built: dict[Page, QWidget] = {}
+        self.splitter = one_above(self.map, self.pages, 100 - _LIST_SHARE)
+        self._turn_to(self._rules_page, _LIST_SHARE)
         clear(self._content)
         self._content.addWidget(self.splitter)
 
@@ -139,21 +143,29 @@ class NetMapView(View):
     def _back_button(self) -> QWidget:
         return button("Back to clusters", lambda: self._select(None, ""), "small")
 
-    def _turn_to(self, page: int, share: int) -> None:
-        if page != self.pages.currentIndex():
+    def _turn_to(self, page: Page, share: int) -> None:
+        """A page is built when first needed, since all three at once would stall the window."""
+        if page not in self._built:
+            self._built[page] = panel(column(*page(), spacing=4))
+            self.pages.addWidget(self._built[page])
+        if self._built[page] is not self.pages.currentWidget():
             self.splitter.setSizes([100 * (100 - share), 100 * share])
-        self.pages.setCurrentIndex(page)
+            self.pages.setCurrentWidget(self._built[page])
 
     def _select(self, mask: np.ndarray | None, description: str) -> None:
         self.map.scatter.set_selection(mask)
         self.map.scatter.ring()
-        self.members.show_only(mask)
-        self._turn_to(int(mask is not None), 46)
+        self._turn_to(self._rules_page if mask is None else self._members_page, _LIST_SHARE)
+        if mask is not None:
+            self.members.show_only(mask)
 
     def _pick(self, item: int) -> None:
         items, similarities = self.embedding.nearest(self.embedding.vectors[item], NEIGHBOURS, item)
         names, clusters = self.embedding.collection.names, self.embedding.clusters
         assert clusters
+        if not len(items):
+            return
+        self._turn_to(self._comparison_page, _COMPARISON_SHARE)
         self._picked, self._neighbours = item, items.tolist()
         self.neighbour.clear()
         self.neighbour.addItems(
@@ -168,7 +180,6 @@ class NetMapView(View):
         if rank >= 0:
             pair, nets = (self._picked, self._neighbours[rank]), self.embedding.collection
             self.map.scatter.ring(*pair)
-            self._turn_to(2, 70)
             self.comparison.compare(
                 [nets.names[item] for item in pair],
                 [nets.nets[item] for item in pair],

@@ -57,8 +57,8 @@ def _cause(result: WhatIf) -> str:
         return ""
     share = wording.percent(min(others.current.mean / cycle.current.mean, 1))
     return (
-        f"{share} of a case's time is waiting that no resource explains, which more staff would "
-        "not shorten."
+        f"{share} of a case's time is waiting that no resource explains, so in the simulation "
+        "more staff cannot shorten it."
     )
 
 
