@@ -8,6 +8,7 @@ from tests.small_logs import log_of_rows, log_of_traces
 
 import caseway
 from caseway.cli import main
+from caseway.embedding.anomalies.habits import Habits
 from caseway.embedding.answers import without_answers
 
 USUAL = ["sabcde"] * 300 + ["saxde"] * 199
@@ -79,10 +80,15 @@ def test_in_a_log_with_no_order_to_speak_of_few_cases_stand_out():
     assert caseway.find_anomalies(log).anomalous.mean() < 0.03
 
 
-def test_an_activity_repeated_hundreds_of_times_hides_no_fault():
-    found = caseway.find_anomalies(log_of_traces(*["a" + "b" * 256 + "c"] * 150, "ac"))
+def test_leaving_a_long_loop_is_no_surprise_and_hides_no_fault():
+    found = caseway.find_anomalies(log_of_traces(*["a" + "b" * 20 + "c"] * 150, "ac"))
     assert np.flatnonzero(found.anomalous).tolist() == [150]
-    assert found.reasons[150].as_py().startswith("“a” happened without “b”")
+    assert found.reasons.null_count == 150
+
+
+def test_counts_beyond_a_byte_are_not_taken_for_none():
+    habits = Habits(log := log_of_traces(*["a" + "b" * 256 + "c"] * 50, "ac"))
+    assert (habits.findings(log, own=1)["count"].surprise > 3).tolist() == [False] * 50 + [True]
 
 
 @pytest.mark.parametrize(

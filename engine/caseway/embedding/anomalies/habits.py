@@ -9,7 +9,7 @@ import pyarrow.compute as pc
 
 from caseway import progress
 from caseway.embedding.anomalies.pairs import RELATIONS, Pairs
-from caseway.embedding.anomalies.tally import Finding, Tally
+from caseway.embedding.anomalies.tally import Finding, Tally, surprise_of
 from caseway.model import columns, segments, sequences
 from caseway.model.event_log import EventLog
 from caseway.model.variants import Variants
@@ -79,15 +79,15 @@ class Habits:
         variants = self._recoded(log)
         self.pairs = Pairs(variants, min(len(ranked), MOST_PAIRED))
         self._unordered = np.pad(self.pairs.unordered(), (0, 1))
-        self._activity = _presence(variants)
+        self._presence = _cases_with_each(variants, self.edge)
         self._steps = {
-            name: Tally(context, outcome, variants.counts[segments.owners(offsets)])
+            name: Tally(context, outcome, variants.counts[segments.owners(offsets)], log.n_cases)
             for name, context, outcome, offsets in self._neighbourhoods(variants)
         }
         table = ((name, event_column(log, name)) for name in (None, *log.attributes))
         self.values = [Values.of(n, c) for n, c in table if c is not None and usable(c)]
         del self.values[MOST_COLUMNS:]
-        self._by_activity = [Tally(*pair, None) for pair in self._valued(log)]
+        self._by_activity = [Tally(*pair, None, log.n_cases) for pair in self._valued(log)]
 
     @property
     def names(self) -> list[str]:
@@ -97,8 +97,7 @@ class Habits:
     def findings(self, log: EventLog, own: int = 0) -> dict[str | int, Finding]:
         """By case: a finding for each habit of order, and one for each of `values`, by number."""
         variants = self._recoded(log)
-        codes, flow = variants.activity, self.pairs.worst(variants, own)
-        flow["activity"] = self._activity.worst(np.zeros_like(codes), codes, variants.offsets, own)
+        flow = self.pairs.worst(variants, own) | {"activity": self._rarest(variants, own)}
         flow |= {
             name: self._steps[name].worst(context, outcome, offsets, own)
             for name, context, outcome, offsets in self._neighbourhoods(variants)
@@ -107,6 +106,15 @@ class Habits:
         for number, pair in enumerate(self._valued(log)):
             found[number] = self._by_activity[number].worst(*pair, log.case_offsets, own)
         return found
+
+    def _rarest(self, variants: Variants, own: int) -> Finding:
+        """By the cases that have each activity, as its repeats make it no more usual."""
+        cases, firsts = self.pairs.cases, variants.offsets[:-1]
+        typical = np.square(self._presence).sum() / self._presence.sum()
+        surprise = surprise_of(self._presence, typical, cases, own)
+        at = segments.first_largest(surprise[variants.activity], variants.offsets)
+        code = variants.activity[at]
+        return Finding(surprise[code], at - firsts, 0 * code, code, self._presence[code] / cases)
 
     def _codes(self, activity: np.ndarray, log: EventLog) -> np.ndarray:
         codes = columns.translate(activity, log.activities, self.activities)
@@ -145,12 +153,9 @@ class Habits:
         return closed[at]
 
 
-def _presence(variants: Variants) -> Tally:
-    """Counts cases, not events: beside a much repeated activity, all others would be rare."""
-    owner = segments.owners(variants.offsets)
-    firsts = sequences.examples(sequences.numbered_pairs(owner, variants.activity))
-    codes, cases = variants.activity[firsts], variants.counts[owner[firsts]]
-    return Tally(np.zeros_like(codes), codes, cases, out_of=variants.counts.sum())
+def _cases_with_each(variants: Variants, size: int) -> np.ndarray:
+    owner, code = sequences.distinct_pairs(segments.owners(variants.offsets), variants.activity)
+    return np.bincount(code, variants.counts[owner], size)
 
 
 def surprises(findings: dict[str | int, Finding]) -> np.ndarray:

@@ -27,7 +27,7 @@ class Pairs:
     """Learned from variants whose codes below `size` are the activities to relate."""
 
     def __init__(self, variants: Variants, size: int) -> None:
-        self.size = size
+        self.size, self.cases = size, int(variants.counts.sum())
         self.times = np.zeros((len(RELATIONS), size, size, SILENT + 1))
         for relation, a, owner, _, outcomes in _observations(variants, size):
             weight = variants.counts[owner].astype(np.float32)
@@ -43,7 +43,7 @@ class Pairs:
     def worst(self, variants: Variants, own: int) -> dict[str, Finding]:
         totals = np.maximum(self.times.sum(3, keepdims=True), 1)
         typical = np.square(self.times).sum(3, keepdims=True) / totals
-        table = surprise_of(self.times, typical, own).astype(np.float32)
+        table = surprise_of(self.times, typical, self.cases, own).astype(np.float32)
         table[..., SILENT] = 0
         surprise, share = np.zeros((2, len(RELATIONS), len(variants)))
         position, context, outcome = np.zeros((3, len(RELATIONS), len(variants)), np.int64)

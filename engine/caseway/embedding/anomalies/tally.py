@@ -9,13 +9,15 @@ from caseway.model import segments, sequences
 _PRIOR = 0.5
 
 
-def surprise_of(times: np.ndarray, typical: np.ndarray, own: int) -> np.ndarray:
+def surprise_of(times: np.ndarray, typical: np.ndarray, cases: int, own: int) -> np.ndarray:
     """The log of how much rarer an outcome is than its context's typical one.
 
-    A context with many equally rare outcomes, such as an id, surprises nobody. `own` is 1 for
-    cases that were counted themselves, and must not vouch for themselves.
+    A context with many equally rare outcomes, such as an id, surprises nobody. Nor does what
+    happens once a case, such as leaving a long loop. `own` is 1 for cases that were counted
+    themselves, and must not vouch for themselves.
     """
-    return np.log((np.maximum(typical - own, 0) + _PRIOR) / (np.maximum(times - own, 0) + _PRIOR))
+    expected = np.maximum(np.minimum(typical, cases) - own, 0)
+    return np.log((expected + _PRIOR) / (np.maximum(times - own, 0) + _PRIOR))
 
 
 @dataclass(frozen=True, eq=False)
@@ -35,32 +37,27 @@ class Finding:
 
 
 class Tally:
-    """Counts of outcomes in contexts. Both are codes of 0 or more.
-
-    Shares are of their context's total, unless `out_of` gives another.
-    """
+    """Counts of outcomes in contexts, in so many cases. Both are codes of 0 or more."""
 
     def __init__(
-        self, context: np.ndarray, outcome: np.ndarray, weight: np.ndarray | None, out_of: int = 0
+        self, context: np.ndarray, outcome: np.ndarray, weight: np.ndarray | None, cases: int
     ) -> None:
-        which, keys = sequences.numbered(_packed(context, outcome))
-        order = np.argsort(keys)
-        keys = keys[order]
+        self._cases = cases
+        which, keys = sequences.ranked(_packed(context, outcome))
         self._keys = np.append(keys, np.iinfo(np.int64).max)
-        self._times = np.append(np.bincount(which, weight)[order], 0)
+        self._times = np.append(np.bincount(which, weight), 0)
         contexts, which = np.unique(keys >> 24, return_inverse=True)
         self._contexts = np.append(contexts, np.iinfo(np.int64).max)
-        totals = np.maximum(np.append(np.bincount(which, self._times[:-1]), 0), 1)
+        self._totals = np.maximum(np.append(np.bincount(which, self._times[:-1]), 0), 1)
         squares = np.append(np.bincount(which, self._times[:-1] ** 2), 0)
-        self._typical = squares / totals
-        self._totals = np.full(len(totals), out_of) if out_of else totals
+        self._typical = squares / self._totals
 
     def worst(
         self, context: np.ndarray, outcome: np.ndarray, offsets: np.ndarray, own: int
     ) -> Finding:
         which, keys = sequences.numbered(_packed(context, outcome))
         times, group = self._times[_found(self._keys, keys)], _found(self._contexts, keys >> 24)
-        surprise = surprise_of(times, self._typical[group], own)
+        surprise = surprise_of(times, self._typical[group], self._cases, own)
         share = times / self._totals[group]
         at = segments.first_largest(surprise[which], offsets)
         worst = which[at]

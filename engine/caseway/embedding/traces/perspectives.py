@@ -40,7 +40,7 @@ class MultiPerspective(TraceEncoder):
     seed: int = 0
 
     def _learn(self, log: EventLog) -> None:
-        self.habits_, self.fingerprints_ = Habits(log), np.unique(_fingerprints(log))
+        self.habits_, self.fingerprints_ = Habits(log), _fingerprints(log)
         some = sample_cases(log, _MOST_MEASURED, self.seed)
         found = self._surprises(some)
         self.judge_ = Judge(log, self.habits_, found, self.seed, _DECOYS)
@@ -82,7 +82,8 @@ class MultiPerspective(TraceEncoder):
 
     def _surprises(self, log: EventLog) -> np.ndarray:
         """A training case is left out of its own counts, so that it scores as a new one would."""
-        trained = np.isin(_fingerprints(log), self.fingerprints_)
+        known = pc.is_in(_fingerprints(log), pa.array(self.fingerprints_))
+        trained = known.to_numpy(zero_copy_only=False)
         found = np.zeros((log.n_cases, len(self.habits_.names)))
         for own, cases in enumerate((~trained, trained)):
             if cases.any():
@@ -99,7 +100,7 @@ class MultiPerspective(TraceEncoder):
     def _activities(self, log: EventLog) -> Features:
         variants = log.variants
         codes = columns.translate(variants.activity, log.activities, self.counted_)
-        counts = np.log1p(bags(variants, codes, len(self.counted_)).toarray())
+        counts = np.log1p(bags(variants, codes, len(self.counted_)).toarray("F"))
         for name, count in zip(self.counted_, counts.T, strict=True):
             yield f"count: {name}", count[variants.of_case]
         yield "events", np.log(np.diff(log.case_offsets))
@@ -184,8 +185,8 @@ def _log_waits(log: EventLog) -> np.ndarray:
 
 
 def _people(log: EventLog) -> Features:
-    first = sequences.examples(sequences.numbered_pairs(log.case, log.resource))
-    yield "resources", np.log1p(np.bincount(log.case[first], log.resource[first] >= 0))
+    case, resource = sequences.distinct_pairs(log.case, log.resource)
+    yield "resources", np.log1p(np.bincount(case, resource >= 0))
     (before,) = sequences.earlier(log.resource, log.case_offsets, 1, -1)
     yield "handovers", _case_means(log, (before >= 0) & (before != log.resource))
 
