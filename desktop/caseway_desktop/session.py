@@ -52,6 +52,7 @@ class Session(QObject):
         self.filtering = Filtering(self.workspace, self.jobs, self)
         self.sweeper = Sweeper(self.workspace, self)
         self.jobs.failed.connect(self.announce_failure)
+        self.workspace.emptied.connect(self.jobs.leave_project)
 
     @property
     def device(self) -> str:
@@ -114,6 +115,8 @@ class Session(QObject):
                 self._add(name, outcome, growing.append, inputs)
             elif growing[0].id in self.workspace.items:
                 growing[0] = self.workspace.revise(growing[0].id, outcome)
+                if outcome.warnings:
+                    self.announced.emit(Message("\n".join(outcome.warnings), "warning"))
             if then and growing and growing[0].id in self.workspace.items:
                 then(growing[0])
 
@@ -221,7 +224,9 @@ class Session(QObject):
             again = ("Try again", partial(self.write, path, writer, in_child=in_child))
             self.announced.emit(Message(job.explanation, "error", [again]))
 
-        job = self.jobs.start(work, then=done, on_error=failed, title=f"Export {path.name}")
+        job = self.jobs.start(
+            work, then=done, on_error=failed, title=f"Export {path.name}", writes=True
+        )
         return job
 
     def _add(

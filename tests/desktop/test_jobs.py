@@ -1,5 +1,6 @@
 import multiprocessing
 import os
+import threading
 import time
 from functools import partial
 from types import SimpleNamespace
@@ -152,3 +153,33 @@ def test_no_job_waits_for_the_preparation_and_closing_ends_it():
     assert pool.call(abs, -3) == 3
     pool.close()
     assert set(multiprocessing.active_children()) <= before
+
+
+def write_when_told(signal, draft):
+    while not signal.wait(0.005):
+        progress.checkpoint()
+    draft.write_text("whole")
+
+
+def test_a_file_that_is_still_opening_stays_out_of_the_next_project(bench, tmp_path):
+    (tmp_path / "client.csv").write_text("case,activity\n1,a\n")
+    reading = bench.session.read(tmp_path / "client.csv")
+    signal = threading.Event()
+    bench.session.write(tmp_path / "out.txt", partial(write_when_told, signal), in_child=False)
+    bench.window.projects.new()
+    signal.set()
+    bench.settle()
+    assert (reading.state, bench.workspace.items) == (State.CANCELLED, {})
+    assert (tmp_path / "out.txt").read_text() == "whole"
+
+
+@pytest.mark.parametrize("waits", [True, False])
+def test_closing_waits_for_an_export_unless_told_to_stop(bench, tmp_path, waits):
+    signal = threading.Event()
+    bench.session.write(tmp_path / "out.txt", partial(write_when_told, signal), in_child=False)
+    assert not bench.window.close()
+    ((_, stop),) = bench.window.messages.message.buttons
+    signal.set() if waits else stop()
+    bench.settle()
+    assert not bench.window.isVisible()
+    assert (tmp_path / "out.txt").exists() == waits

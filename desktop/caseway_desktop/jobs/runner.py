@@ -49,9 +49,9 @@ class Job(QThread):
     grew = Signal(object)
     """The result as it stands, from work that fills it in bit by bit."""
 
-    def __init__(self, title: str, work: Callable[[], Any]) -> None:
+    def __init__(self, title: str, work: Callable[[], Any], writes: bool) -> None:
         super().__init__()
-        self.title = title
+        self.title, self.writes = title, writes
         self.state = State.RUNNING
         self.monitor = _JobMonitor(self.grew.emit)
         self.seconds = 0.0
@@ -117,6 +117,10 @@ class Jobs(QObject):
     def busy(self) -> bool:
         return bool(self._running)
 
+    @property
+    def writing(self) -> Job | None:
+        return next((j for j in self._running if j.writes and not j.monitor.cancel_flag[0]), None)
+
     def start(
         self,
         function: Callable[..., Any],
@@ -128,16 +132,18 @@ class Jobs(QObject):
         owner: QObject | None = None,
         key: Hashable = None,
         on_partial: Callable[[Any], object] | None = None,
+        writes: bool = False,
     ) -> Job:
         """Run a function in a thread, or with `isolated` in a child process.
 
         A newer job with the same owner and key cancels the older one, and so does the owner's
-        deletion. A cancelled job calls nothing.
+        deletion. A cancelled job calls nothing. One that `writes` a file for the user outlasts
+        its project, and the window waits for it before closing.
         """
         if owner is not None:
             self.cancel(owner, key)
         call = partial(self.engine.call, function) if isolated else function
-        job = Job(title, partial(call, *arguments))
+        job = Job(title, partial(call, *arguments), writes)
         watch = owner.destroyed.connect(job.monitor.cancel) if owner is not None else None
         self._running[job] = (then, on_error, owner, key, watch)
         job.finished.connect(self._finish)
@@ -152,6 +158,12 @@ class Jobs(QObject):
     def cancel(self, owner: QObject, key: Hashable = None) -> None:
         for job, (_, _, job_owner, job_key, _) in self._running.items():
             if job_owner is owner and job_key == key:
+                job.cancel()
+
+    def leave_project(self) -> None:
+        """What was asked for in one client's project must not arrive in the next one's."""
+        for job in self._running:
+            if job.title and not job.writes:
                 job.cancel()
 
     def cancel_all(self) -> None:

@@ -163,6 +163,7 @@ class Projects(QObject):
             then=done,
             on_error=lambda failed: refuse(f"The project was not saved. {failed.explanation}"),
             title=f"Save {path.name}",
+            writes=True,
         )
 
     def is_free(self, path: Path) -> bool:

@@ -22,7 +22,8 @@ from caseway.actions.steps import is_step
 from caseway.formats.declaration import FOLDER, Format
 from caseway.formats.projects import is_project
 from caseway_desktop import theme
-from caseway_desktop.session import Session
+from caseway_desktop.jobs.runner import Job
+from caseway_desktop.session import Message, Session
 from caseway_desktop.shell import importing
 from caseway_desktop.shell.action_panel import ActionPanel
 from caseway_desktop.shell.bars import MessageBar, SelectionBar
@@ -197,6 +198,10 @@ class MainWindow(QMainWindow):
         self.open_paths([Path(url.toLocalFile()) for url in urls if url.isLocalFile()])
 
     def closeEvent(self, event: QCloseEvent) -> None:
+        if job := self.session.jobs.writing:
+            event.ignore()
+            self._close_after(job)
+            return
         if self.projects.is_modified:
             event.ignore()
             # Qt drops a close that is asked for while it is still handling this one.
@@ -210,6 +215,16 @@ class MainWindow(QMainWindow):
         self.projects.shut_down()
         # Floating views are windows of their own, and would keep the program alive.
         self.session.workspace.set_current(None)
+
+    def _close_after(self, job: Job) -> None:
+        def ended() -> None:
+            # After a failure it stays open, to say why.
+            if not job.error:
+                self.close()
+
+        job.finished.connect(lambda: QTimer.singleShot(0, self, ended))
+        text = f"Caseway will close when “{job.title}” is done."
+        self.session.announced.emit(Message(text, "info", [("Stop it and close", job.cancel)]))
 
     def _restore_layout(self) -> None:
         saved: dict[str, Any] = {
