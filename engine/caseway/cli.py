@@ -8,7 +8,7 @@ import sys
 from collections.abc import Iterator, Sequence
 from typing import Any, NoReturn
 
-from caseway import plugins, progress
+from caseway import plugins, progress, startup
 from caseway.actions import Action, all_actions
 from caseway.errors import CasewayError
 from caseway.parameters import Parameter
@@ -58,6 +58,8 @@ def main(arguments: Sequence[str] | None = None) -> int:
             monitor.on_warning(message)
         values = vars(parser.parse_args(arguments))
         action, as_json = values.pop("_action"), values.pop("json")
+        if arguments is None and action.function.__module__.startswith("caseway."):
+            startup.spare_pandas()
         with progress.monitored(monitor):
             result = action(**values)
     except CasewayError as error:
