@@ -44,6 +44,7 @@ class Rows:
     transition: pa.Array | None = None
     """Where rows are starts and ends that are still to be paired."""
     instance: pa.Array | None = None
+    """Dictionary-encoded, though the dictionary may hold a value twice."""
     lifecycle: pa.Array | None = None
     """Where rows are whole instances whose lifecycle the file states."""
     attributes: dict[str, pa.Array] = field(default_factory=dict)
@@ -188,7 +189,7 @@ def _partners(
 ) -> tuple[np.ndarray, np.ndarray]:
     """Each row's partner or UNPAIRED, and a mask of the steps that fold into their activity."""
     activity, activities = columns.encode(rows.activity)
-    resource, instance = columns.encode(rows.resource)[0], _instance_ids(rows)
+    resource, has_ids = columns.encode(rows.resource)[0], _has_binding_ids(rows)
     partner, folded = np.empty(len(opens), np.int32), np.empty(len(opens), bool)
     for part in _by_cases(rows.case):
         case, time = rows.case[part], rows.end.utc[part]
@@ -197,7 +198,7 @@ def _partners(
         found = pair(
             group=group,
             resource=resource[part],
-            instance=None if instance is None else instance[part],
+            instance=_instance_ids(rows, part) if has_ids else None,
             # An untimed row takes the time of the row before it.
             time=segments.carry_forward(time, time != NO_TIME, offsets),
             opens=opens[part],
@@ -216,18 +217,20 @@ def _by_cases(case: np.ndarray) -> Iterator[np.ndarray]:
             yield np.arange(block.start, block.stop) if order is None else order[block]
 
 
-def _instance_ids(rows: Rows) -> np.ndarray | None:
-    if rows.instance is None:
-        return None
-    ids, distinct = columns.encode(rows.instance)
+def _instance_ids(rows: Rows, part: np.ndarray) -> np.ndarray:
+    """Codes that hold only among some rows, as numbering millions of ids takes gigabytes."""
+    assert rows.instance is not None
+    return columns.encode(rows.instance.take(part).dictionary_decode())[0]
 
+
+def _has_binding_ids(rows: Rows) -> bool:
     def has_shared(part: np.ndarray) -> bool:
-        part = part[ids[part] >= 0]
-        keys = np.sort(rows.case[part].astype(np.int64) * len(distinct) + ids[part])
+        ids = _instance_ids(rows, part)
+        keys = np.sort((rows.case[part].astype(np.int64) << 32 | ids)[ids >= 0])
         return bool((keys[1:] == keys[:-1]).any())
 
     # Ids that no two rows of a case share number the rows, and say nothing of instances.
-    return ids if rows.is_ours or any(map(has_shared, _by_cases(rows.case))) else None
+    return rows.instance is not None and (rows.is_ours or any(map(has_shared, _by_cases(rows.case))))
 
 
 def _folded(group: np.ndarray, passes: np.ndarray, works: np.ndarray) -> np.ndarray:

@@ -11,7 +11,7 @@ from caseway.formats.logs.xes_scanning import Run
 from caseway.formats.options import ImportOptions
 from caseway.formats.tables import buffers, values
 from caseway.formats.tables.times import Times, parse_times
-from caseway.model import columns
+from caseway.model import columns, segments
 
 LIST_SEPARATOR = "; "
 _TYPES = {"int": "integer", "float": "number", "boolean": "boolean", "date": "time"}
@@ -38,7 +38,8 @@ class Gathered:
 
     def times(self, options: ImportOptions, where: str) -> Times:
         texts = pa.chunked_array([*self.texts.chunks, pa.array([""])])
-        return parse_times(texts, options, where)[self.codes]
+        times = parse_times(texts, options, where)
+        return Times(*(segments.mapped(part.take, self.codes) for part in (times.utc, times.offset, times.bad)))
 
     def typed(self, options: ImportOptions, where: str, on_text: Callable[[int], None]) -> pa.Array:
         """In its declared type. If some value is not of it, all stay text and `on_text` is told."""

@@ -115,7 +115,7 @@ class _Reader:
         start_key, end_key = self._role("start", START_TIME), self._role("end", TIME)
         transition = self._text(self._role("lifecycle", TRANSITION))
         words = {word.strip().lower() for word in transition.dictionary.to_pylist()}
-        instance = self._text(self._role("instance", INSTANCE)) if START in words else None
+        instance = self._instance_ids() if START in words else None
         # Ids that pair nothing are data like any other, unless they are Caseway's own.
         if self.is_ours:
             self.used.add(INSTANCE)
@@ -183,6 +183,12 @@ class _Reader:
         codes = columns.encode(column)[0]
         gone = np.append(buffers.flags(absent), True)[codes]
         return columns.text_column(np.where(gone, columns.MISSING, codes), column.dictionary)
+
+    def _instance_ids(self) -> pa.Array:
+        gathered = self._gathered(self.scan.events, self._role("instance", INSTANCE) or "\0")
+        codes, texts = gathered.codes, buffers.whole(gathered.texts)
+        is_absent = np.append(buffers.flags(pc.equal(texts, "")), True)[codes]
+        return pa.DictionaryArray.from_arrays(pa.array(codes, mask=is_absent), texts, safe=False)
 
     def _times(self, key: str, runs: list[Run] | None) -> Times | None:
         if runs is None:
