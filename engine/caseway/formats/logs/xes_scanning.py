@@ -173,8 +173,8 @@ class Scan:
                     f"{part.document.source.name} has more than {MAX_COLUMNS:,} different "
                     "attribute keys, which is the limit."
                 )
-        self._positions.append((done, part.tags.position[events]))
-        self._trace_of_event.append(trace[events])
+        self._positions.append((done, buffers.pooled(part.tags.position[events])))
+        self._trace_of_event.append(buffers.pooled(trace[events]))
         self._in_trace = bool(trace[-1] >= 0)
 
     def _take_header(self, part: "_Part", tag: int) -> None:
@@ -240,7 +240,7 @@ class _Part:
             pieces = piece.take(members)
             used = np.flatnonzero(np.bincount(pieces))
             code_of_piece[used] = np.arange(len(used))
-            codes = code_of_piece.take(pieces).astype(np.min_scalar_type(len(used)))
+            codes = buffers.pooled(code_of_piece.take(pieces).astype(np.min_scalar_type(len(used))))
             is_nested = bool(self.depth[tags[members[0]]] > direct)
             level.runs[key].append(
                 Run(type, _compact(owners.take(members)), codes, self.values(used), is_nested)
@@ -270,4 +270,4 @@ class _Part:
 
 
 def _compact(owners: np.ndarray) -> np.ndarray | range:
-    return range(owners[0], owners[-1] + 1) if (np.diff(owners) == 1).all() else owners
+    return range(owners[0], owners[-1] + 1) if (np.diff(owners) == 1).all() else buffers.pooled(owners)

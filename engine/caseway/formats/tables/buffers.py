@@ -83,6 +83,13 @@ def ahead(work: Callable[[_In], _Out], inputs: Iterable[_In], lead: int = 3) -> 
         yield from (job.result() for job in jobs)
 
 
+def pooled(values: np.ndarray) -> np.ndarray:
+    """A copy in Arrow's memory. Thousands of small NumPy arrays leave holes that stay taken."""
+    copy = np.frombuffer(pa.allocate_buffer(values.nbytes), values.dtype)
+    copy[:] = values
+    return copy
+
+
 def release_memory() -> None:
     """Give the system what Arrow keeps of freed columns, which NumPy cannot use."""
     pa.default_memory_pool().release_unused()
