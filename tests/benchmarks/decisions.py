@@ -81,7 +81,11 @@ def in_fresh_process(work, *arguments):
 
 
 def million(folder):
-    for name, methods in (("docel", ["joint", "iodda"]), ("ocel.json", ["joint"])):
+    for name, methods in (
+        ("docel", ["joint", "iodda"]),
+        ("ocel.json", ["joint"]),
+        ("ocel.xml", ["joint"]),
+    ):
         in_fresh_process(write_million, folder / name)
         for method in methods:
             reading, whole, megabytes = in_fresh_process(mine_million, folder / name, method)

@@ -1,6 +1,6 @@
 """Caseway's UMAP beside umap-learn: time, and how well neighbours are kept.
 
-umap-learn is no dependency, and is measured if it is installed. It first compiles for a minute.
+umap-learn is no dependency, and is measured if it is installed.
 """
 
 import importlib.util
