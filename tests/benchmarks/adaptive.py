@@ -39,11 +39,22 @@ def quality(runs=5):
 
 
 def against_the_transition_system():
+    """One split can favour either by chance, so the log is also cut off earlier."""
     print("over transition-system")
-    for name in ("sepsis", "road-fines"):
-        parts = split_by_time(caseway.read(SHARED_DATA / f"logs/{name}.xes.gz"), 0.2)
-        baseline = scored("transition-system", *parts)
-        ratio_row(name, scored("adaptive", *parts), [baseline[key] for key in NINE])
+    for name, shares in (("sepsis", (1, 0.8, 0.6)), ("road-fines", (1,))):
+        log = caseway.read(SHARED_DATA / f"logs/{name}.xes.gz")
+        for share in shares:
+            parts = split_by_time(log if share == 1 else exported_earlier(log, share), 0.2)
+            baseline = scored("transition-system", *parts)
+            ours = scored("adaptive", *parts)
+            ratio_row(f"{name}, first {share:.0%}", ours, [baseline[key] for key in NINE])
+
+
+def exported_earlier(log, share):
+    """The first cases, cut as long after their last arrival as the whole log is."""
+    early = split_by_time(log, 1 - share)[0]
+    export = early.case_start.max() + log.end.max() - log.case_start.max()
+    return early.keep_events(early.end <= export)
 
 
 def usefulness():

@@ -83,6 +83,14 @@ def test_the_transition_system_s_waits_end_in_working_hours():
     assert made.case_duration.mean() == pytest.approx(log.case_duration.mean(), rel=0.15)
 
 
+def test_a_step_at_the_stroke_of_an_hour_waits_for_that_hour():
+    hours = office_hours(np.random.default_rng(0).uniform(0, 400, 200))
+    rows = [(str(n), "a", hour, hour) for n, hour in enumerate(hours)]
+    rows += [(str(n), "run", night, night) for n, night in enumerate(hours // 24 * 24 + 22)]
+    made = caseway.generate(log_of_rows(rows))
+    assert set(made.case_end % DAY // HOUR) == {22}
+
+
 def test_hours_that_are_seldom_worked_keep_their_share():
     random = np.random.default_rng(0)
     times = office_hours(random.uniform(0, 2000, 6000))

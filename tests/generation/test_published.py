@@ -138,6 +138,33 @@ def test_agents_have_their_own_speed_next_steps_and_colleagues():
     assert set(found) == {("Quick", 1, "x", "Quick mate"), ("Slow", 5, "y", "Slow mate")}
 
 
+@pytest.mark.parametrize("method", ["simod", "agents"])
+def test_work_done_side_by_side_stays_so(method):
+    steps = ("a", 0, 1), ("b", 1.5, 6), ("c", 2, 6.5), ("d", 7, 8)
+    rows = [(str(n), a, 24 * n + s, 24 * n + e, a) for n in range(15) for a, s, e in steps]
+    assert set(like(log_of_rows(rows), method).case_duration) == {8 * HOUR}
+
+
+def test_events_without_a_time_teach_no_waits_or_durations(random):
+    rows = [
+        (str(n), a, 25 * n + 6 * s, 25 * n + 6 * s + 1)
+        for n in range(60)
+        for s, a in enumerate("abc")
+    ]
+    rows = [(*row[:2], None, None) if random.random() < 0.3 else row for row in rows]
+    assert set(like(log_of_rows(rows), "agents").case_duration) == {13 * HOUR}
+
+
+def test_a_network_sees_each_place_of_a_long_case_once_and_so_its_end():
+    from caseway.generation.neural.training import batch_of
+
+    for length, stretches in ((199, 1), (200, 2), (379, 2), (380, 3)):
+        codes, offsets, case = np.arange(length)[:, None], np.array([0, length]), np.array([0])
+        batches = [batch_of(codes, offsets, case, length, "cpu", turn) for turn in range(stretches)]
+        seen = [code for batch in batches for code in batch.codes[batch.is_choice][:, 0].tolist()]
+        assert seen == [*range(length + 1)]
+
+
 class Watcher(progress.QuietMonitor):
     def __init__(self, cancel_at=None):
         super().__init__()

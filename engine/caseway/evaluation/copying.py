@@ -4,6 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from caseway.exploration.filters.sampling import sampled
 from caseway.generation.time_frame import resolution_of
 from caseway.model import columns, segments, sequences
 from caseway.model.event_log import EventLog
@@ -44,9 +45,7 @@ def novelty(real: EventLog, synthetic: EventLog) -> dict[str, float]:
 
 def replay(training: EventLog, test: EventLog) -> EventLog:
     """The last training cases, moved by whole weeks to begin when the test part does."""
-    is_late = np.zeros(training.n_cases, bool)
-    is_late[np.argsort(training.case_start, kind="stable")[-test.n_cases :]] = True
-    late = training.keep_cases(is_late)
+    late = training.keep_cases(sampled(training, test.n_cases, "latest", seed=0))
     if not late.span or not test.span:
         return late
     shift = round((test.start[test.timed].min() - late.start[late.timed].min()) / WEEK) * WEEK

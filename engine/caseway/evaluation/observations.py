@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from caseway import progress
 from caseway.model.event_log import EventLog
 from caseway.model.times import NO_TIME
 
@@ -20,6 +21,7 @@ def for_both_times(log: EventLog, of_events: np.ndarray) -> np.ndarray:
 
 def moments(log: EventLog) -> Observed:
     """Every start and every end, in UTC."""
+    progress.checkpoint()
     times = np.concatenate([log.start[log.timed], log.end[log.timed]])
     return Observed(times, for_both_times(log, log.case))
 

@@ -8,6 +8,7 @@ from typing import Literal
 import numpy as np
 import pyarrow as pa
 
+from caseway import progress
 from caseway.evaluation import observations
 from caseway.evaluation.measures.cwd import workforce
 from caseway.evaluation.measures.dad import amounts, categories, shared_attributes
@@ -48,6 +49,7 @@ def overlays(key: str, real: EventLog, synthetic: EventLog) -> list[Overlay]:
 
 
 def _binned(title: str, scale: Scale, observed: Sequence[Observed], edges: np.ndarray) -> Overlay:
+    progress.checkpoint()
     tallies = [Tally.of_values(values, case, edges) for values, case in observed]
     counts = [np.bincount(tally.bin, minlength=len(edges) - 1) for tally in tallies]
     real, synthetic = (each / max(each.sum(), 1) for each in counts)
@@ -67,6 +69,7 @@ def _over_time(
 
 def _named(title: str, observed: Sequence[Observed], name: Callable[[int], str]) -> Overlay:
     """The codes that are most frequent in the two logs together."""
+    progress.checkpoint()
     size = max(int(values.max(initial=0)) for values, _ in observed) + 1
     real, synthetic = (np.bincount(v, minlength=size) / max(len(v), 1) for v, _ in observed)
     order = np.argsort(-(real + synthetic), kind="stable")

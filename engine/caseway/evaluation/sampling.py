@@ -4,6 +4,7 @@ import numpy as np
 
 from caseway import progress, wording
 from caseway.errors import CasewayError
+from caseway.exploration.filters.sampling import sampled
 from caseway.model.event_log import EventLog
 from caseway.model.times import NO_TIME
 
@@ -11,7 +12,7 @@ from caseway.model.times import NO_TIME
 def sample_cases(log: EventLog, count: int, seed: int) -> EventLog:
     if count >= log.n_cases:
         return log
-    return log.keep_cases(np.random.default_rng(seed).permutation(log.n_cases) < count)
+    return log.keep_cases(sampled(log, count, "random", seed))
 
 
 def split_by_time(log: EventLog, test_share: float) -> tuple[EventLog, EventLog]:

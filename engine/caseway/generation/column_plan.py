@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 import pyarrow as pa
 
+from caseway import progress
 from caseway.exploration.pseudonyms import pseudonymised
 from caseway.exploration.repeats import positions_in, repeated_by
 from caseway.formats.logs.assembly import CLOSING, PASSING, START
@@ -104,6 +105,7 @@ def _cases_per_value(case: np.ndarray, codes: np.ndarray, size: int) -> np.ndarr
 
 
 def _plan(log: EventLog, name: str, column: pa.Array, of_cases: bool) -> ColumnPlan:
+    progress.checkpoint()
     codes, values = columns.encode(column)
     present = np.flatnonzero(codes >= 0)
     case = present if of_cases else log.case[present]
@@ -111,6 +113,7 @@ def _plan(log: EventLog, name: str, column: pa.Array, of_cases: bool) -> ColumnP
     n_cases = int((np.diff(case, prepend=-1) > 0).sum())
     constant = of_cases or (cases_per_value.sum() == n_cases and len(present) >= 1.5 * n_cases)
 
+    progress.checkpoint()
     replaced = np.zeros(len(values), bool)
     if columns.is_text(column):
         replaced = cases_per_value < FEWEST_CASES
@@ -121,6 +124,7 @@ def _plan(log: EventLog, name: str, column: pa.Array, of_cases: bool) -> ColumnP
         replaced = cases_per_value < FEWEST_CASES
     replaced |= are_case_ids(name, values, log.case_ids)
 
+    progress.checkpoint()
     repeated = repeated_by(log, column, of_cases=of_cases)
     if repeated == "case":
         treatment = Treatment.FOLLOWS_CASE

@@ -48,6 +48,8 @@ class Observed:
             clock = _clock(common, times.ready[delayed], released[delayed])
             clocks.delay[activity], ready = clock.readings, clock.reading(times.ready[events])
             delay[events] = clock.reading(released[events]) - ready
+            # A delay while the clock stood still ends when it moves again, and not at once.
+            delay[delayed] = np.maximum(delay[delayed], 1)
             wait[events] = clock.reading(times.start[events]) - ready
             start, end = times.start[events], times.end[events]
             clock = shifts if shifts.governs(start, end) else WeeklyClock.even()

@@ -221,7 +221,8 @@ class Variational(NextEvent):
 
     def loss(self, batch: Batch) -> Tensor:
         condition = self.condition[batch.cases]
-        known, last = self.known(batch.cases, condition), batch.is_choice.sum(1) - 1
+        places = torch.arange(batch.codes.shape[1], device=condition.device)
+        known, last = self.known(batch.cases, condition), (batch.is_choice * places).amax(1)
         whole = self.encoder.before_each(batch.codes)[torch.arange(len(last)), last]
         mean, log_variance = self.posterior(torch.cat([whole, known], -1)).chunk(2, -1)
         point = mean + torch.randn_like(mean) * (log_variance / 2).exp()

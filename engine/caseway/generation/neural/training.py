@@ -13,7 +13,9 @@ from caseway import progress
 from caseway.model import segments
 
 _LONGEST = 200
-"""Only this many events of a case are learned from."""
+"""A longer case is learned a stretch at a time."""
+_RUN_UP = 20
+"""So many events are only read, before a stretch that begins within a case."""
 _MOST_STEPS = 1500
 _CHECK_EVERY = 25
 _PATIENCE = 6
@@ -80,14 +82,17 @@ def seeded(seed: int) -> Iterator[None]:
 
 
 def batch_of(
-    codes: np.ndarray, offsets: np.ndarray, cases: np.ndarray, end: int, device: str
+    codes: np.ndarray, offsets: np.ndarray, cases: np.ndarray, end: int, device: str, turn: int = 0
 ) -> Batch:
-    lengths = np.diff(offsets)[cases][:, None]
-    places = np.arange(min(lengths.max() + 1, _LONGEST))
-    is_event = places < lengths
+    """`turn` decides which stretch of a long case it holds."""
+    lengths, stride = (offsets[cases + 1] - offsets[cases])[:, None], _LONGEST - _RUN_UP
+    stretches = np.maximum(lengths - _RUN_UP, 0) // stride + 1
+    first = (turn + cases[:, None]) % stretches * stride
+    places = first + np.arange(min((lengths - first).max() + 1, _LONGEST))
+    is_event, counts = places < lengths, (first == 0) | (places >= first + _RUN_UP)
     padded = codes[np.where(is_event, offsets[cases][:, None] + places, 0)]
     padded[~is_event, 0] = end
-    arrays = (padded, is_event, places <= lengths, cases)
+    arrays = (padded, is_event & counts, (places <= lengths) & counts, cases)
     return Batch(*(torch.as_tensor(array, device=device) for array in arrays))
 
 
@@ -142,7 +147,8 @@ def train(
                 break
         progress.checkpoint()
         network.zero_grad()
-        (network.train().loss(batch_of(codes, offsets, cases, end, device)) / size).backward()
+        batch = batch_of(codes, offsets, cases, end, device, step)
+        (network.train().loss(batch) / size).backward()
         torch.nn.utils.clip_grad_norm_(network.parameters(), 2.0)
         optimiser.step()
     return best

@@ -8,12 +8,11 @@ from caseway import progress
 from caseway.compute import Backend
 from caseway.generation.adaptive.generator import Adaptive
 from caseway.generation.adaptive.plans import Plan
-from caseway.generation.adaptive.waits import FOLLOWS
 from caseway.generation.contexts import Contexts
 from caseway.generation.recombined import Draft, Recombined
 from caseway.generation.rounds import PATIENCE, Rounds
 from caseway.generation.simulated.fitted_times import FittedTimes
-from caseway.model import segments, sequences
+from caseway.model import sequences
 from caseway.model.event_log import EventLog
 
 _END = -1
@@ -52,10 +51,8 @@ class Agents(Recombined):
         pair = sequences.numbered_pairs(activity, agent)
         is_practised = np.bincount(pair)[pair] >= _OWN_SPEED_FROM
         skill = sequences.numbered(np.where(is_practised, edge + pair, activity))[0]
-        follows = segments.positions(log.case_offsets) > 0
         durations = FittedTimes.fit(observed.duration, skill, int(skill.max()) + 1)
-        delays = FittedTimes.fit(observed.delay[follows], activity[follows], edge)
-        return cls(base, agent, handovers, following, skill, durations, delays)
+        return cls(base, agent, handovers, following, skill, durations, FittedTimes.of_delays(base))
 
     def draft(self, cases: int, backend: Backend, random: np.random.Generator) -> Draft:
         donor = self.base.donors(cases, random)
@@ -65,7 +62,7 @@ class Agents(Recombined):
             self.delays.sample(activity, random),
             self.durations.sample(self.skill[like], random),
         )
-        plan = Plan(offsets, activity, delay, np.full(len(like), FOLLOWS), duration)
+        plan = Plan(offsets, activity, delay, self.base.planner.observed.overlap[like], duration)
         return Draft(plan, donor, assigned=self.agent[like])
 
     def _walk(

@@ -4,8 +4,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from caseway.generation.adaptive.generator import Adaptive
+from caseway.generation.adaptive.waits import FOLLOWS
 from caseway.generation.distributions import Distribution, best_fit, drawn_by_kind
-from caseway.model import sequences
+from caseway.model import segments, sequences
 
 
 @dataclass(frozen=True, eq=False)
@@ -21,6 +23,13 @@ class FittedTimes:
         groups = np.split(times[order], np.cumsum(np.bincount(kind, minlength=n_kinds))[:-1])
         zero_share = np.array([(each == 0).mean() if len(each) else 1 for each in groups])
         return cls(zero_share, tuple(best_fit(each[each > 0]) for each in groups))
+
+    @classmethod
+    def of_delays(cls, base: Adaptive) -> "FittedTimes":
+        """By activity, of the steps that waited for the work before them to end."""
+        observed = base.planner.observed
+        follows = (segments.positions(base.case_offsets) > 0) & (observed.overlap == FOLLOWS)
+        return cls.fit(observed.delay[follows], base.activity[follows], len(base.activities))
 
     def sample(self, kind: np.ndarray, random: np.random.Generator) -> np.ndarray:
         times = drawn_by_kind(self.distributions, kind, random).astype(np.int64)

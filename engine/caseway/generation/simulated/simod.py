@@ -13,12 +13,13 @@ from caseway.evaluation.sampling import cut_at_end_of, sample_cases, split_by_ti
 from caseway.generation.adaptive.generator import Adaptive
 from caseway.generation.adaptive.plans import Plan
 from caseway.generation.adaptive.waits import FOLLOWS
+from caseway.generation.contexts import Contexts
 from caseway.generation.recombined import Draft, Recombined
 from caseway.generation.simulated.fitted_times import FittedTimes
 from caseway.generation.simulated.stochastic_net import StochasticNet
 from caseway.generation.simulated.update_rules import UpdateRule, find_rules, updated
 from caseway.generation.time_frame import arrival_events
-from caseway.model import segments
+from caseway.model import segments, sequences
 from caseway.model.event_log import EventLog
 
 _NOISES = (0.2, 0.0, 0.1, 0.4, 0.7)
@@ -71,16 +72,21 @@ class Simod(Recombined):
     durations: FittedTimes
     delay_factor: float
     rules: tuple[UpdateRule, ...]
+    alike: Contexts | None = None
+    """From an activity and the one before to a real event, if any work overlaps."""
 
     @classmethod
     def fit(cls, log: EventLog, base: Adaptive, seed: int) -> "Simod":
         with progress.stage(0, 0.8):
             net = best_net(log, seed)
         observed, n_activities = base.planner.observed, len(log.activities)
-        follows = segments.positions(log.case_offsets) > 0
-        delays = FittedTimes.fit(observed.delay[follows], log.activity[follows], n_activities)
         durations = FittedTimes.fit(observed.duration, log.activity, n_activities)
-        model = cls(base, net, delays, durations, 1.0, find_rules(log))
+        model = cls(base, net, FittedTimes.of_delays(base), durations, 1.0, find_rules(log))
+        if (observed.overlap != FOLLOWS).any():
+            before = sequences.earlier(log.activity, log.case_offsets, 1, n_activities)
+            events = np.arange(log.n_events)
+            alike = Contexts.fit(log.activity, n_activities, before, n_activities + 1, events)
+            model = replace(model, alike=alike)
         if log.n_cases < _FEWEST_TO_SEARCH or not log.span:
             return model
         real = sample_cases(log, _TRIAL_CASES, seed)
@@ -99,7 +105,12 @@ class Simod(Recombined):
         offsets, activity = self.net.paths(cases, random)
         delay = (self.delays.sample(activity, random) * self.delay_factor).astype(np.int64)
         duration = self.durations.sample(activity, random)
-        return Draft(Plan(offsets, activity, delay, np.full(len(activity), FOLLOWS), duration))
+        overlap = np.full(len(activity), FOLLOWS)
+        if self.alike:
+            before = [*sequences.earlier(activity, offsets, 1, len(self.base.activities))]
+            like = self.alike.draw(activity, before, Backend.on("cpu"), random)
+            overlap = self.base.planner.observed.overlap[like]
+        return Draft(Plan(offsets, activity, delay, overlap, duration))
 
     def sample(
         self, cases: int, *, seed: int, backend: Backend, first_arrival: datetime | None = None
