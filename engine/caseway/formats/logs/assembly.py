@@ -230,7 +230,9 @@ def _has_binding_ids(rows: Rows) -> bool:
         return bool((keys[1:] == keys[:-1]).any())
 
     # Ids that no two rows of a case share number the rows, and say nothing of instances.
-    return rows.instance is not None and (rows.is_ours or any(map(has_shared, _by_cases(rows.case))))
+    return rows.instance is not None and (
+        rows.is_ours or any(map(has_shared, _by_cases(rows.case)))
+    )
 
 
 def _folded(group: np.ndarray, passes: np.ndarray, works: np.ndarray) -> np.ndarray:

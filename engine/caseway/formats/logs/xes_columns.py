@@ -39,7 +39,12 @@ class Gathered:
     def times(self, options: ImportOptions, where: str) -> Times:
         texts = pa.chunked_array([*self.texts.chunks, pa.array([""])])
         times = parse_times(texts, options, where)
-        return Times(*(segments.mapped(part.take, self.codes) for part in (times.utc, times.offset, times.bad)))
+        return Times(
+            *(
+                segments.mapped(part.take, self.codes)
+                for part in (times.utc, times.offset, times.bad)
+            )
+        )
 
     def typed(self, options: ImportOptions, where: str, on_text: Callable[[int], None]) -> pa.Array:
         """In its declared type. If some value is not of it, all stay text and `on_text` is told."""

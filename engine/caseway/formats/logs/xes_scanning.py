@@ -270,4 +270,6 @@ class _Part:
 
 
 def _compact(owners: np.ndarray) -> np.ndarray | range:
-    return range(owners[0], owners[-1] + 1) if (np.diff(owners) == 1).all() else buffers.pooled(owners)
+    return (
+        range(owners[0], owners[-1] + 1) if (np.diff(owners) == 1).all() else buffers.pooled(owners)
+    )

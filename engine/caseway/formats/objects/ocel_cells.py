@@ -1,7 +1,7 @@
 """The cells of an OCEL file, which are text or typed by JSON or SQLite, as Arrow columns."""
 
 import json
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from itertools import chain
 from typing import Any, TypeAlias
@@ -56,8 +56,7 @@ def typed(parts: Sequence[Cells], name: str, declared: str, options: ImportOptio
                     pa.array(values, pa.int64() if is_whole else pa.float64())
                 )
     codes, distinct = columns.encode(_without(joined(list(map(as_text, parts))), "null"))
-    kind = "number" if declared in _REAL else "boolean" if declared.startswith("bool") else None
-    for wanted in filter(None, (kind, typing.guess_type(distinct, name).type)):
+    for wanted in _likely_types(distinct, name, declared):
         if wanted == "time":
             try:
                 return columns.take(parse_times(distinct, options, name).to_arrow(), codes)
@@ -68,6 +67,14 @@ def typed(parts: Sequence[Cells], name: str, declared: str, options: ImportOptio
             if not bad.any():
                 return columns.take(converted, codes)
     return columns.text_column(codes, distinct)
+
+
+def _likely_types(distinct: pa.Array, name: str, declared: str) -> Iterator[str]:
+    if declared in _REAL:
+        yield "number"
+    elif declared.startswith("bool"):
+        yield "boolean"
+    yield typing.guess_type(distinct, name).type
 
 
 def _without(texts: pa.Array, word: str) -> pa.Array:
