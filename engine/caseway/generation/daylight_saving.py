@@ -1,6 +1,7 @@
 """A log holds UTC offsets but no zone. Where they change with the seasons, they tell one."""
 
 from collections import Counter
+from functools import cache
 from zoneinfo import ZoneInfo, available_timezones
 
 import numpy as np
@@ -25,8 +26,8 @@ def zone_behind(times: np.ndarray, offsets: np.ndarray) -> str:
     def misses(zone: ZoneInfo, rows: np.ndarray) -> int:
         return int((offsets_at_instants(times[rows], zone) != offsets[rows]).sum())
 
-    zones = (ZoneInfo(name) for name in sorted(available_timezones()) if "/" in name)
-    likely = (zone for zone in zones if misses(zone, probes[::40].ravel()) < _PROBES // 80)
+    # A glance at a few probes rules out nearly all zones.
+    likely = (zone for zone in _zones() if misses(zone, probes[:: _PROBES // 5].ravel()) <= 1)
     wrong = {zone: misses(zone, probes.ravel()) for zone in likely}
     fewest = min(wrong.values(), default=_PROBES)
     if fewest > _UNEXPLAINED * _PROBES:
@@ -36,6 +37,11 @@ def zone_behind(times: np.ndarray, offsets: np.ndarray) -> str:
     futures = {z.key: offsets_at_instants(coming, z).tobytes() for z in wrong if wrong[z] == fewest}
     votes = Counter(futures.values())
     return max(futures, key=lambda name: votes[futures[name]])
+
+
+@cache
+def _zones() -> tuple[ZoneInfo, ...]:
+    return tuple(ZoneInfo(name) for name in sorted(available_timezones()) if "/" in name)
 
 
 def follows_the_wall(durations: np.ndarray) -> np.ndarray:

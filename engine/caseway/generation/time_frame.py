@@ -90,18 +90,18 @@ class TimeFrame:
 
     def stamped(self, start: np.ndarray, end: np.ndarray, cases: np.ndarray) -> Stamps:
         """New events' local times as a log holds them. `cases` are their offsets."""
-        if self.zone:
-            zone, began, lengths = ZoneInfo(self.zone), start[cases[:-1]], np.diff(cases)
-            durations = np.maximum.reduceat(end, cases[:-1]) - began
-            by_wall = np.repeat(daylight_saving.follows_the_wall(durations), lengths)
-            shift = np.repeat(offsets_at_wall_times(began, zone).astype(np.int64) * MINUTE, lengths)
-            start, end = (
-                np.where(by_wall, daylight_saving.instants(wall, zone), wall - shift)
-                for wall in (start, end)
-            )
-        else:
+        if not self.zone:
             start, end = start - self.offset * MINUTE, end - self.offset * MINUTE
-        return Stamps(start, np.maximum(start, end), self._offsets(start), self._offsets(end))
+            return Stamps(start, end, self._offsets(start), self._offsets(end))
+        zone, began, lengths = ZoneInfo(self.zone), start[cases[:-1]], np.diff(cases)
+        durations = np.maximum.reduceat(end, cases[:-1]) - began
+        by_wall = np.repeat(daylight_saving.follows_the_wall(durations), lengths)
+        shift = np.repeat(offsets_at_wall_times(began, zone).astype(np.int64) * MINUTE, lengths)
+        # Most logs have one time per event, and a zone is slow to ask.
+        walls = [start] if np.array_equal(start, end) else [start, end]
+        times = [np.where(by_wall, daylight_saving.instants(w, zone), w - shift) for w in walls]
+        offsets = [self._offsets(each) for each in times]
+        return Stamps(times[0], np.maximum(times[0], times[-1]), offsets[0], offsets[-1])
 
     def _offsets(self, times: np.ndarray) -> np.ndarray:
         if self.zone:
