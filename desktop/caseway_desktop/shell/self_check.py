@@ -13,6 +13,7 @@ from PySide6.QtWidgets import QApplication
 
 from caseway.actions import all_actions
 from caseway.compute import describe_device
+from caseway.embedding.projection import umap
 from caseway.workspace.workspace import Item
 from caseway_desktop.manual import TOUR, show_manual
 from caseway_desktop.manual.pages import pages
@@ -75,7 +76,6 @@ class _Tour:
             "Mine a decision model": self._mine_decisions,
             "Embed nets": self._embed,
             "Discover a net": self._discover,
-            # Late, so that the kernels have been compiled in the background by then.
             "Align": self._align,
             "Save and reopen a project": self._reopen,
             "Open the manual": self._open_manual,
@@ -112,19 +112,18 @@ class _Tour:
         self._session.workspace.set_current(self._made[name].id)
         return self._made[name]
 
+    def _through_file(self, log: Item, suffix: str) -> Item:
+        path = self._folder / f"log{suffix}"
+        self._session.export(log.artifact, path)
+        settle(self._window)
+        read = self._result(self._session.read, path)
+        _expect(read.artifact.caption() == log.artifact.caption(), f"{path.name} lost events")
+        return read
+
     def _open_log(self) -> str:
         log = self._run("sample_log", cases=_CASES)
-        facts = log.artifact.summary()
         for suffix in (".xlsx", ".csv", ".xes"):
-            path = self._folder / f"log{suffix}"
-            self._session.export(log.artifact, path)
-            settle(self._window)
-            log = self._result(self._session.read, path)
-            read = log.artifact.summary()
-            _expect(
-                all(read[key] == facts[key] for key in ("cases", "events")),
-                f"{path.name} lost events",
-            )
+            log = self._through_file(log, suffix)
         self._made["log"] = log
         return f"{log.artifact.caption()}, from Excel, CSV and XES"
 
@@ -172,13 +171,19 @@ class _Tour:
         return result.caption()
 
     def _mine_decisions(self) -> str:
-        model = self._run("mine_decisions", self._run("generate_book_log", books=100)).artifact
+        log = self._run("generate_book_log", books=100)
+        for suffix in (".sqlite", ".xmlocel", ".jsonocel"):
+            log = self._through_file(log, suffix)
+        model = self._run("mine_decisions", log).artifact
         _expect(model.summary()["decisions"], "no decision was found")
         return model.caption()
 
     def _embed(self) -> str:
         nets = self._run("random_nets", count=12, families=2)
-        return self._run("embed_nets", nets, steps=20).artifact.caption()
+        embedding = self._run("embed_nets", nets, steps=20).artifact
+        points = self._result(self._session.jobs.start, umap, embedding.vectors, isolated=True)
+        _expect(len(points) == len(embedding), "nets are missing from the map")
+        return embedding.caption()
 
     def _reopen(self) -> str:
         def contents() -> list[tuple[str, str]]:
