@@ -1,4 +1,4 @@
-"""Alignments against r4pm, and the dotted chart at a million events.
+"""Discovery against pm4py, alignments against r4pm, and the dotted chart at a million events.
 
 Install r4pm with `pip install --target FOLDER r4pm polars`, and name the folder in CASEWAY_PEERS.
 Both sides start from a log and a net in memory, with the variants known. We use one core.
@@ -8,6 +8,7 @@ import os
 import sys
 import tempfile
 import warnings
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
@@ -24,6 +25,20 @@ LOGS = (
     "bpic17w.csv.gz",
     "production.xes.gz",
 )
+
+
+def discovery():
+    """pm4py's frame is made beforehand. Each side finds the variants itself."""
+    import pm4py
+
+    names = ["case:concept:name", "concept:name", "time:timestamp"]
+    for name in ("sepsis.xes.gz", "bpic17w.csv.gz", "bpic19-variants.xes.gz"):
+        log = caseway.read(SHARED_DATA / "logs" / name)
+        frame = log.to_pandas()[names].astype(dict.fromkeys(names[:2], str))
+        peer = seconds(partial(pm4py.discover_petri_net_inductive, frame, noise_threshold=0.2))
+        ours = warm_seconds(lambda log=log: caseway.discover(replace(log)))
+        show(f"{name.split('.')[0]}: the inductive miner", ours)
+        show("  times as fast as pm4py's", peer / ours, "×", "at least 2")
 
 
 def alignments(folder):
@@ -107,7 +122,9 @@ def dotted_chart(folder):
 
 if __name__ == "__main__":
     os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
+    os.environ.setdefault("PM4PY_SHOW_PROGRESS_BAR", "False")
     warnings.simplefilter("ignore")
     with tempfile.TemporaryDirectory() as scratch:
+        discovery()
         alignments(Path(scratch))
         dotted_chart(Path(scratch))

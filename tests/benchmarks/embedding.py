@@ -64,7 +64,7 @@ def quality(nets):
 
 
 def reading():
-    from caseway.discovery.pm4py_adapter import pm4py
+    import pm4py
 
     theirs = warm_seconds(lambda: [pm4py.read_pnml(str(path)) for path in FOLDER.iterdir()])
     ours = warm_seconds(lambda: caseway.read(FOLDER))

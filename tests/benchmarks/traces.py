@@ -3,6 +3,7 @@
 Name parts to run only those: generated, labelled, encoders, peers, million.
 """
 
+import os
 import sys
 import warnings
 from functools import partial
@@ -78,7 +79,8 @@ def encoders():
 
 def peers():
     """Both sides discover a model and check every case. pm4py's frame is made beforehand."""
-    from caseway.discovery.pm4py_adapter import pm4py, to_pm4py
+    import pm4py
+    from tests.pm4py_nets import to_pm4py
 
     log = of_scenario(1, 10_000)
     names = ["case:concept:name", "concept:name", "time:timestamp"]
@@ -117,6 +119,7 @@ def million():
 
 
 if __name__ == "__main__":
+    os.environ.setdefault("PM4PY_SHOW_PROGRESS_BAR", "False")
     warnings.simplefilter("ignore")
     for part in (generated, labelled, encoders, peers, million):
         if part.__name__ in sys.argv[1:] or not sys.argv[1:]:

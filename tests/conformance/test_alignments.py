@@ -97,8 +97,7 @@ def test_costs_agree_with_pm4py_on_random_nets(seed):
 
 def pm4py_costs(log, net):
     from pm4py.algo.conformance.alignments.petri_net import algorithm
-
-    from caseway.discovery.pm4py_adapter import to_pm4py
+    from tests.pm4py_nets import to_pm4py
 
     variant = algorithm.Variants.VERSION_DIJKSTRA_LESS_MEMORY
     aligned = algorithm.apply(log.to_pandas(), *to_pm4py(net), variant=variant)
@@ -195,7 +194,8 @@ def test_precision_counts_what_the_net_allows_and_the_log_never_does():
 
 
 def test_precision_agrees_with_pm4py():
-    from caseway.discovery.pm4py_adapter import pm4py, to_pm4py
+    import pm4py
+    from tests.pm4py_nets import to_pm4py
 
     net = net_of_tree(sequence("a", parallel(loop("b", "f"), "c"), choice("d", None), "e"))
     log = log_of_traces("abce", "acbde", "abfbce", "ace", "abce")
@@ -307,7 +307,8 @@ def test_token_replay_counts_tokens_as_on_paper():
 
 
 def test_token_replay_agrees_with_pm4py_where_no_step_is_silent():
-    from caseway.discovery.pm4py_adapter import pm4py, to_pm4py
+    import pm4py
+    from tests.pm4py_nets import to_pm4py
 
     net = net_of(["i a pq", "p b r", "q c s", "s e q", "rs d o"])
     log = log_of_traces(*(t for t in noisy_traces(net, 60, 1) if "?" not in t))

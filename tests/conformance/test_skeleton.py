@@ -50,7 +50,7 @@ def test_noise_turns_the_rare_case_into_an_exception_but_not_the_rare_activity()
 
 
 def test_order_rules_agree_with_pm4py_where_no_activity_repeats():
-    from caseway.discovery.pm4py_adapter import pm4py
+    import pm4py
 
     log = caseway.play_out(
         net_of_tree(sequence("a", parallel("b", choice("c", "d")), choice("e", None), "f")),

@@ -6,14 +6,16 @@ import sys
 from collections import Counter
 
 import numpy as np
+import pm4py
 import pytest
+from tests.pm4py_nets import to_pm4py
 from tests.small_logs import log_of_traces, traces_of
 from tests.small_nets import content
 
 import caseway
 from caseway.cli import main
 from caseway.discovery.inductive import inductive_tree
-from caseway.discovery.pm4py_adapter import from_pm4py, pm4py, to_pm4py
+from caseway.discovery.pm4py_adapter import from_pm4py
 from caseway.discovery.sublog import Sublog
 from caseway.errors import CasewayError
 from caseway.model.process_tree import Block

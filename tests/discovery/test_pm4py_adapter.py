@@ -1,8 +1,10 @@
+import pm4py
 import pytest
+from tests.pm4py_nets import to_pm4py
 from tests.small_nets import choice, content, disguised, parallel
 
 import caseway
-from caseway.discovery.pm4py_adapter import from_pm4py, pm4py, to_pm4py
+from caseway.discovery.pm4py_adapter import from_pm4py
 from caseway.model.process_tree import net_of_tree
 
 

@@ -56,6 +56,14 @@ def test_strange_people_and_numbers_are_named():
     assert found.reasons[1].as_py().startswith("“c” had amount at least 3")
 
 
+@pytest.mark.filterwarnings("error::RuntimeWarning")
+def test_infinite_numbers_are_a_range_like_any_other():
+    amounts = np.random.default_rng(0).uniform(10, 20, 600)
+    amounts[::3], amounts[1] = np.inf, 5000
+    found = caseway.find_anomalies(log_of_traces(*["abc"] * 200, attributes={"amount": amounts}))
+    assert found.reasons[0].as_py().startswith("“b” had amount at least 3")
+
+
 def test_a_stall_is_flagged_and_a_long_but_common_wait_is_not():
     def case(number, wait=1, work=1):
         start = 10 * number

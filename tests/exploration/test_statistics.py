@@ -141,7 +141,7 @@ def test_degenerate_logs_give_a_table_or_say_what_is_needed(name):
 
 
 def test_counts_agree_with_pm4py_on_a_public_log(shared):
-    from caseway.discovery.pm4py_adapter import pm4py
+    import pm4py
 
     log = caseway.read(shared / "logs/purchasing.xes.gz")
     frame = log.to_pandas()

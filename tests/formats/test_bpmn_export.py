@@ -12,7 +12,9 @@ from caseway.model.process_tree import net_of_tree
 
 @pytest.mark.parametrize("seed", range(5))
 def test_the_diagram_behaves_as_the_net_for_us_and_for_pm4py(seed, tmp_path):
-    from caseway.discovery.pm4py_adapter import from_pm4py, pm4py
+    import pm4py
+
+    from caseway.discovery.pm4py_adapter import from_pm4py
 
     net, path = caseway.random_net(seed=seed, loop=0.2), tmp_path / "net.bpmn"
     caseway.write(net, path)

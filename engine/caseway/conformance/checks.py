@@ -32,7 +32,7 @@ from caseway.model.petri_net import PetriNet
 from caseway.model.process_tree import net_of_tree
 from caseway.wording import counted
 
-_OTHER_WAYS = "The inductive miner's nets are sound, and token replay needs less than aligning."
+_OTHER_WAYS = "Token replay (token-replay) suits such a net, and the inductive miner's are sound."
 
 
 class _Check:

@@ -1,4 +1,4 @@
-"""The only module that imports pm4py. That takes seconds, so import this inside functions."""
+"""pm4py's heuristics and ILP miners. Import this inside functions, as it takes seconds."""
 
 import os
 from typing import Any
@@ -9,30 +9,17 @@ os.environ.setdefault("PM4PY_SHOW_PROGRESS_BAR", "False")
 os.environ.setdefault("PM4PY_SHOW_INTERNAL_WARNINGS", "False")
 
 import numpy as np
-import pm4py
-from pm4py.objects.petri_net.utils.petri_utils import add_arc_from_to
+from pm4py.algo.discovery.heuristics.variants import classic as heuristics
+from pm4py.algo.discovery.ilp.variants import classic as ilp
+from pm4py.objects.log.obj import Event, EventLog, Trace
+from pm4py.util.lp.variants import scipy_solver
+from scipy.optimize import linprog
 
 from caseway.discovery.sublog import Sublog
 from caseway.model import sequences
 from caseway.model.petri_net import PetriNet
 
 _HIGHS = {"method": "highs"}
-
-
-def to_pm4py(net: PetriNet) -> tuple[Any, Any, Any]:
-    """pm4py's net, initial marking and final marking. It knows only one final marking."""
-    places = {place: pm4py.PetriNet.Place(place) for place in net.places}
-    transitions = {
-        transition: pm4py.PetriNet.Transition(transition, label)
-        for transition, label in zip(net.transitions, net.labels, strict=True)
-    }
-    theirs = pm4py.PetriNet(net.name, set(places.values()), set(transitions.values()))
-    nodes = places | transitions
-    for source, target, weight in net.arcs():
-        add_arc_from_to(nodes[source], nodes[target], theirs, weight)
-    markings = (net.tokens(net.initial), net.tokens(net.finals[0]) if len(net.finals) else {})
-    initial, final = (pm4py.Marking({places[p]: n for p, n in m.items()}) for m in markings)
-    return theirs, initial, final
 
 
 def from_pm4py(theirs: Any, initial: Any, final: Any, name: str = "") -> PetriNet:
@@ -80,8 +67,6 @@ def _structural_colours(theirs: Any, initial: Any, final: Any) -> dict[Any, int]
 
 
 def heuristics_net(log: Sublog, dependency: float) -> PetriNet:
-    from pm4py.algo.discovery.heuristics.variants import classic
-
     def counted(places: np.ndarray | slice, *windows: np.ndarray) -> dict[Any, int]:
         """How often each combination of activities occurs, among the events at these places."""
         shape = [len(log.names) + 1] * len(windows)
@@ -97,7 +82,7 @@ def heuristics_net(log: Sublog, dependency: float) -> PetriNet:
 
     (before, after), every = log.neighbours, slice(None)
     events = counted(every, log.codes)
-    graph = classic.apply_heu_dfg(
+    graph = heuristics.apply_heu_dfg(
         counted(every, before, log.codes),
         activities=list(events),
         activities_occurrences=events,
@@ -105,17 +90,12 @@ def heuristics_net(log: Sublog, dependency: float) -> PetriNet:
         end_activities=counted(log.offsets[1:] - 1, log.codes),
         dfg_window_2=counted(every, before, after),
         freq_triples=counted(every, before, log.codes, after),
-        parameters={classic.Parameters.DEPENDENCY_THRESH: dependency},
+        parameters={heuristics.Parameters.DEPENDENCY_THRESH: dependency},
     )
-    return _named(classic.hn_conv_alg.apply(graph), log)
+    return _named(heuristics.hn_conv_alg.apply(graph), log)
 
 
 def ilp_net(log: Sublog, noise: float) -> PetriNet:
-    from pm4py.algo.discovery.ilp.variants import classic
-    from pm4py.objects.log.obj import Event, EventLog, Trace
-    from pm4py.util.lp.variants import scipy_solver
-    from scipy.optimize import linprog
-
     theirs = EventLog()
     for codes, cases in zip(np.split(log.codes, log.offsets[1:-1]), log.cases, strict=True):
         trace = Trace([Event({"concept:name": _spelled(code)}) for code in codes.tolist()])
@@ -123,7 +103,7 @@ def ilp_net(log: Sublog, noise: float) -> PetriNet:
             theirs.append(trace)
     # The miner offers no choice of solver, and its own ignores that arcs are whole numbers.
     with patch.object(scipy_solver, "linprog", lambda c, **how: linprog(c, **how | _HIGHS)):
-        return _named(classic.apply(theirs, {classic.Parameters.ALPHA: 1 - noise}), log)
+        return _named(ilp.apply(theirs, {ilp.Parameters.ALPHA: 1 - noise}), log)
 
 
 def _spelled(code: int) -> str:

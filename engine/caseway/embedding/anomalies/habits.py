@@ -36,7 +36,8 @@ class Values:
         known = columns.encode(column)[1]
         if not columns.is_number(column) or len(known) <= _MOST_VALUES:
             return cls(name, known)
-        marks = np.quantile(column.drop_null().to_numpy(), np.linspace(0, 1, _RANGES + 1))
+        numbers = column.drop_null().to_numpy()
+        marks = np.quantile(numbers[np.isfinite(numbers)], np.linspace(0, 1, _RANGES + 1))
         # Three interquartile ranges beyond the quartiles is Tukey's "far out".
         low, high = marks[_RANGES // 4], marks[-1 - _RANGES // 4]
         marks[[0, -1]] = low - 3 * (high - low), np.nextafter(high + 3 * (high - low), np.inf)
