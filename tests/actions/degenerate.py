@@ -1,7 +1,7 @@
 """Inputs with next to nothing in them, and every action that can be tried on each.
 
 With CASEWAY_THOROUGH=1, an action runs once for each of its methods, and the window shows every
-result and form of every input. That takes a few minutes.
+view, result and form of every input. That takes a few minutes.
 """
 
 import contextlib

@@ -54,7 +54,7 @@ def results_of(bench, shape):
                 continue
 
 
-@pytest.mark.parametrize("shape", SHAPES)
+@shapes("empty after a filter", "one event", "no times", "empty object log", "one net")
 def test_every_view_shows_something_or_says_why(bench, shape):
     look_at_each_view(bench, bench.add(SHAPES[shape]), shape)
 

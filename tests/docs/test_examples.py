@@ -54,6 +54,7 @@ STAND_INS = {
 BRIEF = {
     "benchmark-encoders": "--method count --method one-hot --splits 2",
     "evaluate": "--runs 1",
+    "generate": "--cases 40",
     "leaderboard": "--method adaptive --runs 1",
     "predict-durations": "--runs 1",
     "predict-rare-activity": "--runs 1",
