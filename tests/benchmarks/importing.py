@@ -56,16 +56,15 @@ def make_files(folder):
             "vendor": text("Vendor", 5000),
         },
     )
-    for name in ("log.xes", "log.csv", "log.parquet"):
-        caseway.write(log, folder / name)
-    caseway.write(log.keep_cases(np.arange(log.n_cases) < 20), folder / "small.xes")
-    caseway.write(log.keep_cases(np.arange(log.n_cases) < 20), folder / "small.csv")
+    for suffix in ("xes", "csv", "parquet"):
+        caseway.write(log, folder / f"log.{suffix}")
+        caseway.write(log.keep_cases(np.arange(log.n_cases) < 20), folder / f"small.{suffix}")
 
 
 def caseway_reads(folder, suffix):
     import caseway
 
-    caseway.read(folder / f"small.{'xes' if suffix == 'xes' else 'csv'}")
+    caseway.read(folder / f"small.{suffix}")
     return lambda: check(caseway.read(folder / f"log.{suffix}").n_events)
 
 
@@ -142,9 +141,9 @@ def measured(label, task, folder, suffix="xes", target="", repeats=REPEATS):
     return median
 
 
-def compare(job, ours, peer):
-    show(f"{job}: times faster than r4pm", peer["wall"] / ours["wall"], "×", "at least 2")
-    show(f"{job}: times less CPU than r4pm", peer["cpu"] / ours["cpu"], "×")
+def compare(job, ours, peer, name="r4pm"):
+    show(f"{job}: times faster than {name}", peer["wall"] / ours["wall"], "×", "at least 2")
+    show(f"{job}: times less CPU than {name}", peer["cpu"] / ours["cpu"], "×")
 
 
 def main():
@@ -164,8 +163,9 @@ def main():
             compare("XES written", writing, measured("XES written by r4pm", "r4pm_writes", folder))
         else:
             print("r4pm was not measured: CASEWAY_PEERS is not set.")
-        measured("CSV to a ready log", "caseway_reads", folder, "csv", "under 1.5 s")
-        measured("CSV to a sorted frame by pandas", "pandas_reads", folder, repeats=1)
+        reading = measured("CSV to a ready log", "caseway_reads", folder, "csv", "under 1.5 s")
+        peer = measured("CSV to a sorted frame by pandas", "pandas_reads", folder)
+        compare("CSV read", reading, peer, "pandas")
         measured("CSV written", "caseway_writes", folder, "csv", repeats=1)
         measured("Parquet to a ready log", "caseway_reads", folder, "parquet", repeats=1)
         for name in ("small.xes", "small.csv"):

@@ -21,8 +21,8 @@ class Variants:
 
     @classmethod
     def of(cls, activity: np.ndarray, case_offsets: np.ndarray) -> "Variants":
-        # Arrow hashes each case's codes as one byte string, which is exact and copies nothing.
-        codes = np.ascontiguousarray(activity)
+        # Arrow hashes each case's codes as one byte string, which is exact.
+        codes = activity.astype(np.min_scalar_type(-1 - int(activity.max(initial=0))))
         buffers = [None, pa.py_buffer(case_offsets * codes.itemsize), pa.py_buffer(codes)]
         cases = pa.Array.from_buffers(pa.large_binary(), len(case_offsets) - 1, buffers)
         seen_as = cases.dictionary_encode().indices.to_numpy()
@@ -37,7 +37,7 @@ class Variants:
             of_case,
             counts[by_frequency],
             segments.offsets_of(np.diff(case_offsets)[example]),
-            codes.take(segments.rows_of(case_offsets, example)),
+            activity.take(segments.rows_of(case_offsets, example)),
         )
 
     def __len__(self) -> int:

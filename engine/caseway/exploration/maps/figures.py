@@ -1,5 +1,6 @@
 """The numbers on a map, for its nodes and its paths."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Literal
 
@@ -9,6 +10,7 @@ from caseway import progress
 from caseway.exploration.business_hours import BusinessHours
 from caseway.exploration.maps.flow import Flow
 from caseway.exploration.ranking import medians
+from caseway.formats.tables.buffers import side_by_side
 from caseway.model import segments
 from caseway.model.event_log import EventLog
 from caseway.model.times import DAY, NO_TIME, to_local
@@ -16,6 +18,8 @@ from caseway.model.times import DAY, NO_TIME, to_local
 Measure = Literal["frequency", "cases", "mean", "median", "total"]
 TIME_MEASURES: tuple[Measure, ...] = ("mean", "median", "total")
 MEASURES: tuple[Measure, ...] = ("frequency", "cases", *TIME_MEASURES)
+Durations = tuple[np.ndarray, np.ndarray, int]
+"""Groups, lengths, and the group for what does not count, which is quicker than removing it."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -50,12 +54,17 @@ def figures(
         paths = _coverage(flow, np.arange(len(flow.source)), len(flow.source), weights)
         found["cases"] = Figures(nodes, paths)
     if timed := [measure for measure in measures if measure in TIME_MEASURES]:
-        service, waiting = _durations(flow, hours, cases)
-        for measure in timed:
-            found[measure] = Figures(
-                _statistic(measure, *service, flow.end + 1),
-                _statistic(measure, *waiting, len(flow.source)),
-            )
+        start, end = _clock(flow.log, hours)
+        counts = flow.log.timed
+        if cases is not None:
+            counts = counts & np.repeat(cases, np.diff(flow.log.case_offsets))
+
+        def statistics(durations: Callable[..., Durations]) -> list[np.ndarray]:
+            measured = durations(flow, start, end, counts)
+            return [_statistic(measure, *measured) for measure in timed]
+
+        both = map(Figures, *side_by_side(statistics, (_services, _waits)))
+        found |= dict(zip(timed, both, strict=True))
     return found
 
 
@@ -70,31 +79,26 @@ def _coverage(flow: Flow, of_path: np.ndarray, size: int, weights: np.ndarray) -
     return total
 
 
-def _durations(
-    flow: Flow, hours: BusinessHours | None, cases: np.ndarray | None
-) -> tuple[tuple[np.ndarray, np.ndarray], ...]:
-    """Service times with their activities, and waiting times with their paths.
+def _services(flow: Flow, start: np.ndarray, end: np.ndarray, counts: np.ndarray) -> Durations:
+    worked, size = slice(None if flow.log.has_durations else 0), flow.end + 1
+    activity, counts = flow.log.activity[worked], counts[worked]
+    activity = activity if counts.all() else np.where(counts, activity, size)
+    return activity, segments.mapped(_between, start[worked], end[worked]), size
 
-    What does not count is put in a group after the last, which is quicker than removing it.
-    """
-    log = flow.log
-    start, end = _clock(log, hours)
+
+def _waits(flow: Flow, start: np.ndarray, end: np.ndarray, counts: np.ndarray) -> Durations:
     rows, path = flow.onward_paths
-    activity = log.activity
-    counts = log.timed if cases is None else log.timed & np.repeat(cases, np.diff(log.case_offsets))
-    ends = end[rows]
+    ends, size = end[rows], len(flow.source)
     progress.checkpoint()
-    starts = start[rows] if log.has_durations else ends
+    starts = start[rows] if flow.log.has_durations else ends
     # An activity that starts before the last one has ended did not wait at all.
     waits = segments.mapped(_between, ends[:-1], starts[1:])
     if not counts.all():
-        counted = counts[rows]
-        counted = counted[1:] & counted[:-1]
-        waits *= counted
-        path = np.where(counted, path, len(flow.source))
-        activity = np.where(counts, activity, flow.end + 1)
-    worked = slice(None if log.has_durations else 0)
-    return (activity[worked], segments.mapped(_between, start[worked], end[worked])), (path, waits)
+        counts = counts[rows]
+        counts = counts[1:] & counts[:-1]
+        waits *= counts
+        path = np.where(counts, path, size)
+    return path, waits, size
 
 
 def _between(earlier: np.ndarray, later: np.ndarray) -> np.ndarray:

@@ -115,6 +115,11 @@ class Flow:
         """The path of each move's key. What is no path gets the number after the last."""
         progress.checkpoint()
         own = (self.source * (self.end + 1) + self.target).astype(keys.dtype)
+        if keys.itemsize <= 2:
+            # Every pair of up to 179 activities fits a small table. A key of -1 finds its end.
+            lookup = np.full(2**15 + 1, len(own), np.int32)
+            lookup[own] = np.arange(len(own))
+            return segments.mapped(lookup.take, keys)
         return pc.index_in(pa.array(keys), pa.array(own)).fill_null(len(own)).to_numpy()
 
     @cached_property
