@@ -3,6 +3,7 @@
 import numpy as np
 import pyarrow as pa
 
+from caseway import progress
 from caseway.exploration.handovers import handover_events
 from caseway.exploration.roles import activity_roles, workload
 from caseway.exploration.statistics.breakdowns import require_resources
@@ -42,8 +43,9 @@ def roles(log: EventLog, similarity: float = 0.5) -> Statistics:
     names = role_names(role.max() + 1)
 
     def listed(amounts: np.ndarray, of: tuple[str, ...]) -> str:
+        progress.checkpoint()
         order = np.argsort(-amounts, kind="stable")[: np.count_nonzero(amounts)]
-        return "; ".join(of[code] for code in order)
+        return "; ".join(map(of.__getitem__, order.tolist()))
 
     groups = Groups(log, role[log.activity], log.case, len(names))
     numbers, per_activity = range(len(names)), work.sum(axis=1)

@@ -1,7 +1,10 @@
 """A table's cells as times and typed attributes, under one day order and one decimal mark."""
 
-from collections.abc import Mapping, Sequence
+import operator
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
+from functools import partial
+from typing import Any
 
 import numpy as np
 import pyarrow as pa
@@ -24,7 +27,7 @@ _A_VALUE = {"integer": "a whole number", "number": "a number", "boolean": "true 
 
 @dataclass(frozen=True)
 class _Attribute:
-    """A column as codes into distinct texts, or with no codes where it came typed."""
+    """A column as codes into texts, or with no codes where it came typed."""
 
     codes: np.ndarray | None
     values: Column
@@ -77,12 +80,17 @@ class Cells:
         stated = {name: own_columns.split_type(name)[1] for name in table.names}
         self._types = {name: type for name, type in stated.items() if type}
         self._types |= chosen_types(table.names, table.label, options)
-        readings = buffers.side_by_side(TimeReading, times.values())
-        self._readings = dict(zip(times, readings, strict=True))
-        self._short_years = any(reading.has_short_years for reading in readings)
         progress.report(0.6, f"Reading {table.file}")
-        examined = buffers.side_by_side(self._examined, attributes)
-        self._attributes = dict(zip(attributes, examined, strict=True))
+        self._short_years = False
+        tasks: list[Callable[[], Any]] = [partial(self._examined, name) for name in attributes]
+        tasks += [partial(TimeReading, column) for column in times.values()]
+        done = buffers.side_by_side(operator.call, tasks)
+        examined, readings = done[: len(attributes)], done[len(attributes) :]
+        if any(reading.has_short_years for reading in readings):
+            self._short_years = True
+            examined = buffers.side_by_side(self._examined, attributes)
+        self._readings: dict[str, TimeReading] = dict(zip(times, readings, strict=True))
+        self._attributes: dict[str, _Attribute] = dict(zip(attributes, examined, strict=True))
         dates = {n: a.guess.reading for n, a in self._attributes.items() if a.guess.reading}
         self._readings |= dates
 
@@ -149,6 +157,11 @@ class Cells:
         if own != "text" and chosen in (own, None):
             reading = TimeReading(column) if own == "time" else None
             return _Attribute(None, column, Guess(own, reading=reading))
+        if pa.types.is_string(column.type) and not (chosen or self._verbatim or self._table.typed):
+            # Amounts and times that seldom repeat are quicker to read than to number first.
+            cells = pc.utf8_trim_whitespace(buffers.whole(column))
+            if (guess := values.guess_type(cells, name, self._short_years)).type != "text":
+                return _Attribute(np.arange(len(cells), dtype=np.int32), cells, guess)
         codes, distinct = values.as_codes(column, trim=not (self._verbatim or self._table.typed))
         if chosen == "text" or (self._table.typed and not chosen):
             return _Attribute(codes, distinct, Guess("text"))

@@ -38,7 +38,7 @@ def read_delimited(
     width = _width(header, rows)
     raw.check_width(source.name, width)
     skipped_lines = last_line if has_header else first_line - 1
-    body = Body(text, separator, skipped_lines, [_type(rows, place) for place in range(width)])
+    body = Body(text, separator, skipped_lines, width)
     columns, malformed = body.read()
     headers = [*(header if has_header else []), *[""] * width][:width]
     table = RawTable(
@@ -53,13 +53,6 @@ def read_delimited(
         malformed=malformed,
     )
     return raw.without_blanks(table)
-
-
-def _type(rows: list[list[str]], place: int) -> pa.DataType:
-    """Text that repeats is held as codes, and so is short text, which will repeat further on."""
-    cells = {row[place] for row in rows if len(row) > place}
-    is_bulky = 2 * len(cells) > len(rows) and sum(map(len, cells)) > 14 * len(cells)
-    return pa.string() if is_bulky else pa.dictionary(pa.int32(), pa.string())
 
 
 def _separator(content: bytes, options: ImportOptions, recognise: Recogniser | None) -> str:

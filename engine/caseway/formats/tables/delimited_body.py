@@ -6,7 +6,7 @@ import re
 from array import array
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 from itertools import chain, islice
 from typing import Any
 
@@ -28,6 +28,7 @@ MAX_ROW_BYTES = 2**22
 _TOO_LONG = (
     f"the row is longer than the limit of {MAX_ROW_BYTES // 2**20} MB, or a quotation mark is open"
 )
+_SAMPLE_BYTES = 2**21
 _QUOTE = ord('"')
 Record = tuple[int, int, list[str]]
 """A row's first line, its last line and its cells."""
@@ -55,15 +56,17 @@ class Body:
     text: TextFile
     separator: str
     skipped_lines: int
-    types: Sequence[pa.DataType]
-    """For each column, plain or dictionary-encoded text."""
+    width: int
 
     def read(self) -> tuple[tuple[Column, ...], tuple[BadRow, ...]]:
         """Every cell as text, and the rows that have too few cells or too many."""
-        chunks: list[list[pa.Array]] = [[] for _ in self.types]
+        chunks: list[list[pa.Array]] = [[] for _ in range(self.width)]
         count, is_regular = 0, True
         try:
-            for columns, fits in buffers.ahead(self._parsed, self._parts()):
+            parts = self._parts()
+            first = next(parts, bytearray(b"\n"))
+            types = self._types(first)
+            for columns, fits in buffers.ahead(partial(self._parsed, types), chain([first], parts)):
                 for kept, column in zip(chunks, columns, strict=True):
                     kept.append(column)
                 count, is_regular = count + len(columns[0]), is_regular and fits
@@ -75,7 +78,7 @@ class Body:
             raise CasewayError(f"{name} cannot be read as a table: {cause}.") from None
 
         def joined(place: int) -> Column:
-            column, chunks[place] = pa.chunked_array(chunks[place], self.types[place]), []
+            column, chunks[place] = pa.chunked_array(chunks[place], types[place]), []
             return column if pa.types.is_string(column.type) else column.combine_chunks()
 
         whole = buffers.side_by_side(joined, range(len(chunks)))
@@ -99,9 +102,16 @@ class Body:
         if rest:
             yield rest
 
-    def _parsed(self, part: bytearray) -> tuple[list[pa.Array], bool]:
+    def _types(self, beginning: bytearray) -> list[pa.DataType]:
+        """Text that repeats is held as codes."""
+        coded = pa.dictionary(pa.int32(), pa.string())
+        sample = beginning[: _last_row_end(beginning[:_SAMPLE_BYTES], self.separator)] or beginning
+        columns, _ = self._parsed([coded] * self.width, sample)
+        return [coded if _repeats(column) else pa.string() for column in columns]
+
+    def _parsed(self, types: Sequence[pa.DataType], part: bytearray) -> tuple[list[pa.Array], bool]:
         """The columns, and whether each line was seen to be one row of the right width."""
-        names = [str(place) for place in range(len(self.types))]
+        names = [str(place) for place in range(self.width)]
         misfits = []
 
         def skip(row: Any) -> str:
@@ -118,7 +128,7 @@ class Body:
                 delimiter=self.separator, newlines_in_values=has_quotes, invalid_row_handler=skip
             ),
             pyarrow.csv.ConvertOptions(
-                column_types=dict(zip(names, self.types, strict=True)),
+                column_types=dict(zip(names, types, strict=True)),
                 null_values=[""],
                 strings_can_be_null=True,
                 quoted_strings_can_be_null=False,
@@ -139,7 +149,7 @@ class Body:
     @cached_property
     def _survey(self) -> tuple[np.ndarray, tuple[BadRow, ...]]:
         """The line of each row that Arrow kept, and the rows that it did not. This is slow."""
-        name, width = self.text.source.name, len(self.types)
+        name, width = self.text.source.name, self.width
         lines, malformed, last = array("q"), [], 0
         try:
             for first, last, cells in records(self._lines(), self.separator, True):  # noqa: B007
@@ -201,6 +211,13 @@ def _is_quoted(content: bytearray, place: int, separator: str) -> bool:
                 break
             is_quoted = not is_quoted
     return is_quoted
+
+
+def _repeats(sample: pa.Array) -> bool:
+    """Short values, such as amounts, that repeat at all in a sample will do so often."""
+    distinct = sample.dictionary
+    is_short = distinct.nbytes < 16 * len(distinct)
+    return bool(len(distinct) <= (0.95 if is_short else 0.5) * len(sample))
 
 
 def _values(column: pa.Array) -> pa.Array:

@@ -111,7 +111,7 @@ def names_an_identifier(name: str) -> bool:
 
 
 def guess_type(values: pa.Array, name: str = "", short_years: bool = False) -> Guess:
-    """The type of distinct, trimmed values. Unless `short_years`, 1.2.10 is no date."""
+    """The type of trimmed values. Unless `short_years`, 1.2.10 is no date."""
     if len(values) > _GLANCE and guess_type(values[:_GLANCE], name, True).type == "text":
         return Guess("text")
     present = values.filter(~_is_absent(values))
