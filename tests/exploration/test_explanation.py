@@ -7,6 +7,7 @@ from tests.small_logs import log_of_rows, log_of_traces
 import caseway
 from caseway.cli import main
 from caseway.errors import CasewayError
+from caseway.exploration import explanation
 from caseway.model.times import HOUR
 
 
@@ -45,6 +46,13 @@ def test_a_few_values_among_many_are_named():
     assert rule == "supplier is supplier 17, supplier 31"
     others = log.case_ids.filter(log.case_duration < 50 * HOUR).to_pylist()
     assert caseway.explain_cases(log, case_id=others).rules == (rule.replace("is", "is not"),)
+
+
+def test_screening_a_large_log_finds_the_same_rules(monkeypatch):
+    log = orders(lambda region, amount, _: region == "north" and amount >= 700)
+    unscreened = caseway.explain(log).summary()
+    monkeypatch.setattr(explanation, "_MOST_SCREENED", 800)
+    assert caseway.explain(log).summary() == unscreened
 
 
 def test_chance_gives_no_rule():

@@ -1,8 +1,10 @@
 """What sets some cases apart from the others, in a few rules from the decision miner's learner."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from functools import partial
+from itertools import chain
 
 import numpy as np
 import pyarrow as pa
@@ -19,6 +21,7 @@ from caseway.model.statistics import Explanation
 from caseway.model.times import DAY, NO_TIME, to_datetime
 
 _MOST_RESTATEMENTS = 6
+_MOST_SCREENED = 200_000
 _MOST_NAMED = 7
 _UNNAMED = "(all other values)"
 
@@ -47,10 +50,49 @@ def explain(
         held = "every case" if selected.any() else "no case"
         raise CasewayError(f"“{subject}” holds {held}, so there is nothing to tell it apart from.")
     ticked(leave_out, sources_of(log), "activity or attribute")
-    clues: dict[str, Clue] = {}
+    find = partial(_rules, most_rules=most_rules, leave_out=leave_out, seed=seed)
+    candidates = _telling_clues(log, selected, at_start)
+    if log.n_cases > _MOST_SCREENED:
+        # All clues of all cases would take gigabytes, so a sample says which ones matter.
+        rows = _screening_rows(selected, seed)
+        sample = {c.name: replace(c, values=columns.take(c.values, rows)) for c in candidates}
+        used = {name for rule in chain(*find(sample, selected[rows])) for name in rule.conditions}
+        candidates = (c for c in _telling_clues(log, selected, at_start) if c.name in used)
+    clues = {clue.name: clue for clue in candidates}
+    rules, restatements = find(clues, selected)
+    rules = sorted(rules, key=lambda rule: -rule.correct)[:most_rules]
+    rule_of_case = np.full(log.n_cases, -1, np.int32)
+    for number, rule in enumerate(rules):
+        rule_of_case[rule.covers] = number
+    texts, exact = (tuple(_worded(rule, clues) for rule in some) for some in (rules, restatements))
+    return Explanation(subject, selected, texts, rule_of_case, exact)
+
+
+def _telling_clues(log: EventLog, selected: np.ndarray, at_start: bool) -> Iterator[Clue]:
+    """Those that differ between cases. Of two with one name, the first."""
+    names = set()
     for clue in clues_of(log, at_start):
-        if len(columns.encode(clue.values)[1]) + bool(clue.values.null_count) > 1:
-            clues.setdefault(clue.name, replace(clue, values=_shortened(clue.values, selected)))
+        varies = len(columns.encode(clue.values)[1]) + bool(clue.values.null_count) > 1
+        if varies and clue.name not in names:
+            names.add(clue.name)
+            yield replace(clue, values=_shortened(clue.values, selected))
+
+
+def _screening_rows(selected: np.ndarray, seed: int) -> np.ndarray:
+    random = np.random.default_rng(seed)
+    sides = (random.permutation(np.flatnonzero(side)) for side in (selected, ~selected))
+    return np.sort(np.concatenate([side[: _MOST_SCREENED // 4] for side in sides]))
+
+
+def _rules(
+    clues: dict[str, Clue],
+    selected: np.ndarray,
+    *,
+    most_rules: int,
+    leave_out: Sequence[str],
+    seed: int,
+) -> tuple[list[LearnedRule], list[LearnedRule]]:
+    """The rules, and those that were set aside as they only say again what was selected."""
     banned, restatements = set(leave_out), list[LearnedRule]()
     while True:
         progress.report(len(restatements) / (_MOST_RESTATEMENTS + 1), "Looking for rules")
@@ -61,14 +103,7 @@ def explain(
             break
         restatements.append(rules[0])
         banned.add(clues[next(iter(rules[0].conditions))].sources[0])
-    if not rules:
-        rules, restatements = restatements[:1], restatements[1:]
-    rules = sorted(rules, key=lambda rule: -rule.correct)[:most_rules]
-    rule_of_case = np.full(log.n_cases, -1, np.int32)
-    for number, rule in enumerate(rules):
-        rule_of_case[rule.covers] = number
-    texts, exact = (tuple(_worded(rule, clues) for rule in some) for some in (rules, restatements))
-    return Explanation(subject, selected, texts, rule_of_case, exact)
+    return (rules, restatements) if rules else (restatements[:1], restatements[1:])
 
 
 def _shortened(values: pa.Array, selected: np.ndarray) -> pa.Array:
