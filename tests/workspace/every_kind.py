@@ -56,6 +56,8 @@ class Samples:
                 return {"first": first, "then": second}
             case "filter_variants":
                 return {"top": 2}
+            case "remove_faulty_cases":
+                return {"fault": "missing times"}
             case "rename_activities":
                 return {"activity": first, "to": "Renamed"}
             case "rebalance":
