@@ -37,7 +37,7 @@ def _on_logs(facts):
         yield Job("convert", output=f"out.{suffix}", variant=f"to {suffix}")
     told = {
         **{name: {} for name in ("check_quality", "merge_spellings", "remove_duplicates")},
-        "remove_faulty_cases": {},
+        "remove_faulty_cases": {"fault": ["cut off at the end"]},
         "filter_time": {"since": "2025-01-01"},
         "filter_attribute": {"attribute": "region", "value": ["Region 0"]},
         "filter_variants": {"top": 100},

@@ -242,8 +242,10 @@ def test_a_search_past_its_budget_names_the_case_and_the_budget():
 
 def test_a_hard_case_gets_a_real_alignment_that_is_marked_as_approximate():
     log, net = hard_problem()
+    with pytest.raises(CasewayError, match="--approximate"):
+        caseway.align(log, net, budget=100_000)
     with pytest.warns(CasewayWarning, match="For 1 case, .* was narrowed"):
-        result = caseway.align(log, net, budget=100_000, precision=False)
+        result = caseway.align(log, net, approximate=True, budget=100_000, precision=False)
     assert_real_alignments(result, log)
     assert result.to_table()["approximate"].to_pylist() == [False, True]
     assert (result["approximate_cases"], result.case_deviations[0]) == (1, 23)
@@ -254,7 +256,8 @@ def test_a_hard_case_gets_a_real_alignment_that_is_marked_as_approximate():
 def test_a_narrowed_search_is_optimal_wherever_it_does_not_say_otherwise():
     net = net_of_tree(loop(parallel(*"abcdefghij"), "k"))
     log = log_of_traces(*(random.Random(n).choices("abcdefghijk", k=n) for n in range(1, 30)))
-    best, narrowed = (caseway.align(log, net, budget=n, precision=False) for n in (10**7, 15_000))
+    best = caseway.align(log, net, precision=False)
+    narrowed = caseway.align(log, net, approximate=True, budget=15_000, precision=False)
     excess = narrowed.case_deviations - best.case_deviations
     assert best.approximate is None and excess.min() == 0
     assert not excess[~narrowed.approximate[narrowed.variant]].any()
@@ -264,7 +267,7 @@ def test_the_heuristics_miner_s_unbounded_net_of_a_real_log_is_aligned(shared):
     log = caseway.read(shared / "logs/production.xes.gz")
     net = caseway.discover(log, method="heuristics")
     with pytest.warns(CasewayWarning) as warned:
-        result = caseway.align(log, net, budget=500_000, precision=False)
+        result = caseway.align(log, net, approximate=True, budget=500_000, precision=False)
     assert ["narrowed" in str(w.message) for w in warned] == [False, True]
     assert_real_alignments(result, log)
     assert result["fitness"] > 0.7

@@ -161,6 +161,8 @@ class _Tour:
         return made.artifact.caption()
 
     def _discover(self) -> str:
+        # This one is pm4py's.
+        self._run("discover", self._earlier("log"), method="heuristics")
         self._made["net"] = self._run("discover", self._earlier("log"), noise=0)
         return self._made["net"].artifact.caption()
 

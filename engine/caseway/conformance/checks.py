@@ -40,6 +40,7 @@ class _Check:
         if not log.n_cases:
             raise CasewayError("The log has no cases to check.")
         self.log, self.net, self.budget = log, net, budget
+        self.could_narrow = False
         self.wiring = wiring_of(net)
         self.absent = sorted(set(log.activities) - set(net.activities))
         if len(self.absent) == len(log.activities):
@@ -155,7 +156,10 @@ class _Check:
             case = self.log.case_ids[int(np.argmax(self.log.variants.of_case == variant))]
             events = counted(len(self.log.variants.sequence(variant)), "event")
             goal = f"case {case.as_py()} ({events})"
-        return self._refusal(f"The search for {goal} outgrew its budget of {self.budget:,} steps.")
+        cause = f"The search for {goal} outgrew its budget of {self.budget:,} steps."
+        if self.could_narrow and variant >= 0:
+            cause += " Accepting approximate alignments (--approximate) may let it finish."
+        return self._refusal(cause)
 
     def _refusal(self, cause: str) -> CasewayError:
         advice = "Raise the budget (--budget), leave out the case, or use a simpler net."
@@ -171,14 +175,15 @@ def counted_pairs(pairs: np.ndarray) -> np.ndarray:
 
 
 def align(
-    log: EventLog, net: PetriNet, budget: int, *, precision: bool = True, exact: bool = False
+    log: EventLog, net: PetriNet, budget: int, *, precision: bool = True, approximate: bool = False
 ) -> Alignments:
-    """`exact` refuses a case that outgrows the budget, where otherwise its search would narrow."""
+    """A case that outgrows the budget is refused, or with `approximate` its search narrows."""
     check, variants = _Check(log, net, budget), log.variants
     # The empty trace goes first. Its cost is the length of the net's shortest run.
     traces = Lists(np.append(0, check.traces.at), check.traces.entries)
     outcomes = np.zeros((len(variants) + 1, TRAVERSED + 1), np.int64)
-    if not exact:
+    check.could_narrow = not approximate
+    if approximate:
         # A faulty net's markings may be endless, and then a long search seldom pays.
         check.search.allowance[0] = budget // (10 if check.verdict.fault else 2)
     rows = check.run(align_some, traces, outcomes)[::-1]

@@ -75,12 +75,23 @@ def _net_limit(log: "EventLog", values: Mapping[str, Any]) -> Limit | None:
 
 @action("Align with a net", group="Conformance", result_name="Alignment of {0}", limit=_net_limit)
 def align(
-    log: "EventLog", net: "PetriNet", *, budget: Budget = _BUDGET, precision: Precision = True
+    log: "EventLog",
+    net: "PetriNet",
+    *,
+    approximate: Annotated[
+        bool,
+        Param(
+            "Narrow a search that grows too large. Its case may then show too many deviations.",
+            "Accept approximate alignments",
+        ),
+    ] = False,
+    budget: Budget = _BUDGET,
+    precision: Precision = True,
 ) -> "Alignments":
     """Find the fewest skipped and extra activities that reconcile each case with a net."""
     from caseway.conformance import checks
 
-    return checks.align(log, net, budget, precision=precision)
+    return checks.align(log, net, budget, precision=precision, approximate=approximate)
 
 
 @action(

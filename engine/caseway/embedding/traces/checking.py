@@ -75,7 +75,7 @@ class Alignment(_OnNet):
     """The cost; the search's visited states, queued states and traversed arcs; the fitness."""
 
     def _encode(self, log: EventLog) -> np.ndarray:
-        found = self._checked(checks.align, log, exact=True)
+        found = self._checked(checks.align, log)
         cost = np.bincount(found.found[:, 0], found.found[:, 2], len(log.variants))
         return by_case(np.column_stack([cost, found.effort, found.variant_fitness]), log.variants)
 
