@@ -2,6 +2,7 @@
 
 import json
 import re
+from dataclasses import replace
 
 import pytest
 from lxml import etree
@@ -112,3 +113,21 @@ OLD_EVENT = json.dumps({"ocel:activity": "A", "ocel:timestamp": NOON})
 def test_bad_json_is_refused_with_its_place(tmp_path, text, message):
     with pytest.raises(caseway.CasewayError, match=message):
         saved(tmp_path, "log.json", text)
+
+
+@pytest.mark.parametrize("suffix", [".json", ".xml", ".sqlite", ".xlsx"])
+def test_activities_that_look_the_same_are_one(tmp_path, suffix):
+    names = ["Café\xa0bill", "Cafe\u0301 bill", "Café bill", "Cafe bill"]
+    events = [event(f"e{n}", NOON, ("o", ""), activity=str(n)) for n in range(4)]
+    log = caseway.read(written(tmp_path, {"events": events, "objects": [thing("o", "Order")]}))
+    caseway.write(replace(log, activities=tuple(names)), tmp_path / f"typed{suffix}")
+    log = caseway.read(tmp_path / f"typed{suffix}")
+    assert "activities: spellings that look the same" in log.read_warnings[0]
+    assert [log.activities[code] for code in log.activity] == [*["Café bill"] * 3, "Cafe bill"]
+
+
+def test_sqlite_keeps_an_attribute_whose_name_starts_like_its_own_columns(tmp_path):
+    order = thing("o", "Order", ("ocel_origin", NOON, "ERP"))
+    document = {"events": [event("e", NOON, ("o", ""), ocel_origin="CRM")], "objects": [order]}
+    log = caseway.convert(written(tmp_path, document), tmp_path / "log.sqlite")
+    assert content(caseway.read(tmp_path / "log.sqlite")) == content(log)

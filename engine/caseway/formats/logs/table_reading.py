@@ -96,15 +96,12 @@ class TableReader:
             return columns.text_column(np.full(len(self.table), columns.MISSING), [])
         column = joined(self.table, self.roles[role], " + ")
         codes, names = values.as_codes(column, trim=not self._verbatim)
-        if self._verbatim or (plainest := values.lookalikes(names)) is None:
-            return columns.text_column(codes, names)
-        kept, merged = np.unique(plainest, return_inverse=True)
-        example = names[int(plainest[plainest != np.arange(len(names))][0])].as_py()
-        self._notes.append(
-            f"{self.table.label}, column {'+'.join(self.roles[role])}: spellings that look the "
-            f"same, as those of {quoted(example)} do, were taken for one."
-        )
-        return columns.text_column(np.append(merged, columns.MISSING)[codes], names.take(kept))
+        if not self._verbatim:
+            codes, names, note = values.without_lookalikes(codes, names)
+            if note:
+                place = f"{self.table.label}, column {'+'.join(self.roles[role])}"
+                self._notes.append(f"{place}: {note}")
+        return columns.text_column(codes, names)
 
     def _require(self, names: pa.Array, role: str, cause: str) -> None:
         self._rejects.add(buffers.flags(names.is_null()), "+".join(self.roles[role]), cause)

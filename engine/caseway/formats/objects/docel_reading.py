@@ -248,11 +248,11 @@ class _Reading:
         if docel.RELATIONS in extras:
             same = np.append(np.arange(len(object_ids)), -1)
             relations = self._listed_links(extras[docel.RELATIONS], object_ids, object_ids, same)
-        activity, names = columns.encode(activities.take(good))
+        activity, names = linking.coded_activities(self.file, activities.take(good))
         return ObjectLog.build(
             event_ids=self.event_ids.take(good),
             activity=activity,
-            activities=names.to_pylist(),
+            activities=names,
             time=times.utc[good],
             offset=times.offset[good],
             attributes={name: columns.take(column, good) for name, column in attributes.items()},

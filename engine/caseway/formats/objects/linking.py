@@ -1,4 +1,4 @@
-"""What every reader of object-centric logs does with identifiers that point nowhere."""
+"""What every reader of object-centric logs does with identifiers and names."""
 
 import numpy as np
 import pyarrow as pa
@@ -9,6 +9,7 @@ from caseway.formats.logs.rejects import Rejects
 from caseway.formats.refusals import quoted
 from caseway.formats.tables.raw import listing
 from caseway.formats.tables.times import Times
+from caseway.formats.tables.values import without_lookalikes
 from caseway.model import columns
 from caseway.model.object_log import Links
 from caseway.model.times import NO_TIME
@@ -42,6 +43,13 @@ def reject_bad_events(rejects: Rejects, ids: pa.Array, activities: pa.Array, tim
     rejects.add(times.utc == NO_TIME, "", "it has no time")
     repeated = positions(ids, ids) != np.arange(len(ids))
     rejects.add(repeated, "", lambda row: f"the identifier {quoted(ids[row])} is used twice")
+
+
+def coded_activities(file: str, activities: pa.Array) -> tuple[np.ndarray, list[str]]:
+    codes, names, note = without_lookalikes(*columns.encode(activities))
+    if note:
+        progress.warn(f"{file}, activities: {note}")
+    return codes, names.to_pylist()
 
 
 def renumbering(rejects: Rejects) -> np.ndarray:

@@ -100,12 +100,12 @@ class Draft:
         linking.reject_bad_events(rejects, ids, activities, times)
         rejects.settle(options.skip_bad_rows)
         good, events = np.flatnonzero(~rejects.mask), linking.renumbering(rejects)
-        activity, names = columns.encode(activities.take(good))
+        activity, names = linking.coded_activities(self.file, activities.take(good))
         first = min(times.utc[good].min(initial=DAY), DAY)
         return ObjectLog.build(
             event_ids=ids.take(good),
             activity=activity,
-            activities=names.to_pylist(),
+            activities=names,
             time=times.utc[good],
             offset=times.offset[good],
             attributes={

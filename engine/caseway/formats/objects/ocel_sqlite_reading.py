@@ -25,6 +25,7 @@ from caseway.model.object_log import ObjectLog
 
 _SIGNATURE = b"SQLite format 3\0"
 _BATCH = 2**12
+_OWN_COLUMN = re.compile(r"ocel:|ocel_(id|time|timestamp|type|activity|changed_field)$", re.I)
 
 
 class _Database:
@@ -120,7 +121,7 @@ def _add_links(
 
 
 def _attributes(database: _Database, table: str, draft: Draft, owner: str | None) -> list[str]:
-    types = {n: t for n, t in database.columns(table).items() if not re.match("ocel[_:]", n, re.I)}
+    types = {n: t for n, t in database.columns(table).items() if not _OWN_COLUMN.match(n)}
     draft.declared |= {(owner, name): kind for name, kind in types.items()}
     return list(types)
 

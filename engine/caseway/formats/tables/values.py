@@ -87,6 +87,16 @@ def lookalikes(names: pa.Array) -> np.ndarray | None:
     return by_length[np.unique(look[by_length], return_index=True)[1]][look]
 
 
+def without_lookalikes(codes: np.ndarray, names: pa.Array) -> tuple[np.ndarray, pa.Array, str]:
+    """Coded names with those that look the same made one, and a note if there were any."""
+    if (plainest := lookalikes(names)) is None:
+        return codes, names, ""
+    kept, merged = np.unique(plainest, return_inverse=True)
+    example = names[int(plainest[plainest != np.arange(len(names))][0])].as_py()
+    note = f"spellings that look the same, as those of {quoted(example)} do, were taken for one."
+    return np.append(merged, columns.MISSING)[codes], names.take(kept), note
+
+
 def words_of(name: str) -> list[str]:
     return [word.lower() for word in re.findall(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+|#", name)]
 
