@@ -208,6 +208,16 @@ def test_variants_select_their_cases_and_show_a_timeline(bench):
         assert ">b<" in (bench.folder / "picture.svg").read_text("utf-8")
 
 
+def test_long_variants_are_printed_in_several_lines_at_full_size(bench):
+    bench.add(log_of_traces("abcdefghijklmnopqrst", "abcdefghijklmnopqrst", "az"))
+    strips = bench.view("Variants").strips
+    strips.setFixedWidth(700)
+    size = strips.printed_size()
+    assert size.width() == 700 < strips.width_of(0)
+    drawing = strips.to_svg(size).decode()
+    assert ">t<" in drawing and ">z<" in drawing and "…" not in drawing
+
+
 def test_a_difference_map_opens_the_cases_of_either_log(bench):
     bench.add(log_of_traces("ac", "ac"), "real")
     synthetic = bench.add(log_of_traces("ac", "abc"), "synthetic")

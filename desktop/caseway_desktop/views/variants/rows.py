@@ -6,7 +6,7 @@ from PySide6.QtWidgets import QApplication, QScrollBar
 
 from caseway_desktop.widgets.picture import CENTRE, Picture, draw_text
 
-_MOST_EXPORTED = 200
+MOST_EXPORTED = 200
 _BAR = 11
 
 
@@ -65,7 +65,7 @@ class Rows(Picture):
             self.across.setValue(scrolled)
 
     def whole_size(self) -> QSize:
-        height = self.heading_height + min(self.count, _MOST_EXPORTED) * self.row_height
+        height = self.heading_height + min(self.count, MOST_EXPORTED) * self.row_height
         return QSize(min(max(self.width(), self._overflow), 4000), height + 4)
 
     def printed_size(self) -> QSize:

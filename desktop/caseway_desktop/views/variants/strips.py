@@ -11,7 +11,7 @@ from caseway.wording import counted, percent
 from caseway_desktop import theme
 from caseway_desktop.views.maps.looks import short_time, time_text
 from caseway_desktop.views.variants.badges import Badges
-from caseway_desktop.views.variants.rows import Rows
+from caseway_desktop.views.variants.rows import MOST_EXPORTED, Rows
 from caseway_desktop.widgets.picture import CENTRE, LEFT, RIGHT, draw_text
 
 _COLUMNS = {"No.": 44, "Cases": 62, "Share": 54, "Cumulative": 86, "Median": 66}
@@ -19,6 +19,9 @@ _CUMULATIVE = list(_COLUMNS).index("Cumulative")
 _GUTTER = sum(_COLUMNS.values()) + 12
 _POINT = 6
 _LONGEST_NAME = 150
+_MOST_LINES = 3
+_Chevron = tuple[int, int, int]
+"""A run of one activity: its code, its length and its width."""
 _TIPS = (
     "The variant's place by frequency.",
     "How many cases have exactly this sequence.",
@@ -56,26 +59,64 @@ class Strips(Rows):
         longest = self.listed[np.argsort(np.diff(self.variants.offsets)[self.listed])[-3:]]
         self.set_count(len(self.listed), _GUTTER + max(map(self.width_of, longest), default=0) + 20)
 
+    def whole_size(self) -> QSize:
+        return self._wrapped_size(super().whole_size().width(), MOST_EXPORTED)
+
     def printed_size(self) -> QSize:
-        height = super().printed_size().height()
-        shown = self.listed[: (height - self.heading_height) // self.row_height]
-        widest = _GUTTER + max(map(self.width_of, shown), default=0) + 20
-        return QSize(min(max(widest, self.width()), self.width() * 3 // 2), height)
+        return self._wrapped_size(self.width(), self.most_printed)
+
+    def paint_whole(self, painter: QPainter, area: QRectF) -> None:
+        """Paper does not scroll, so a long variant goes on in further lines."""
+        self._paint_heading(painter, area)
+        place = 0
+        for variant in self.listed.tolist():
+            lines = self._lines(variant, area.width())
+            if self.row_box(area, place + len(lines) - 1).bottom() > area.bottom():
+                break
+            self._paint_variant(painter, self.row_box(area, place), variant, lines, 0)
+            place += len(lines)
+
+    def _wrapped_size(self, width: int, variants: int) -> QSize:
+        lines = sum(len(self._lines(variant, width)) for variant in self.listed[:variants])
+        return QSize(width, self.heading_height + lines * self.row_height + 4)
+
+    def _lines(self, variant: int, width: float) -> list[list[_Chevron]]:
+        lines: list[list[_Chevron]] = [[]]
+        right = _GUTTER
+        for chevron in self._chevrons(variant):
+            right += chevron[2]
+            if right + _POINT > width and lines[-1] and len(lines) < _MOST_LINES:
+                lines.append([])
+                right = _GUTTER + chevron[2]
+            lines[-1].append(chevron)
+        return lines
 
     def width_of(self, variant: int) -> int:
         return sum(width for _, _, width in self._chevrons(variant))
 
     def paint_rows(self, painter: QPainter, area: QRectF, rows: range) -> None:
+        self._paint_heading(painter, area)
+        for place, row in enumerate(rows):
+            box, variant = self.row_box(area, place), int(self.listed[row])
+            line = list(self._chevrons(variant))
+            self._paint_variant(painter, box, variant, [line], self.across.value())
+
+    def _paint_heading(self, painter: QPainter, area: QRectF) -> None:
         heading = QRectF(area.left(), area.top(), area.width(), self.heading_height)
         for box, name in zip(_cells(heading), _COLUMNS, strict=True):
             draw_text(painter, box, name, "muted", RIGHT)
         draw_text(painter, heading.adjusted(_GUTTER, 0, 0, 0), "Activities", "muted", LEFT)
-        for place, row in enumerate(rows):
-            box, variant = self.row_box(area, place), int(self.listed[row])
-            if self._selected is not None and self._selected[variant]:
-                painter.fillRect(box, theme.colour("selection", 0.13))
-            self._paint_figures(painter, box, variant)
-            self._paint_chevrons(painter, box.adjusted(_GUTTER, 3, 0, -3), variant)
+
+    def _paint_variant(
+        self, painter: QPainter, box: QRectF, variant: int, lines: list[list[_Chevron]], shift: int
+    ) -> None:
+        if self._selected is not None and self._selected[variant]:
+            whole = box.adjusted(0, 0, 0, (len(lines) - 1) * self.row_height)
+            painter.fillRect(whole, theme.colour("selection", 0.13))
+        self._paint_figures(painter, box, variant)
+        for place, line in enumerate(lines):
+            strip = box.adjusted(_GUTTER, 3, 0, -3).translated(0, place * self.row_height)
+            self._paint_chevrons(painter, strip, line, shift)
 
     def describe(self, point: QPointF) -> str:
         row = self.row_at(point)
@@ -144,12 +185,14 @@ class Strips(Rows):
         for index, (cell, text) in enumerate(zip(cells, texts, strict=True)):
             draw_text(painter, cell, text, "text" if index else "muted", RIGHT)
 
-    def _paint_chevrons(self, painter: QPainter, box: QRectF, variant: int) -> None:
+    def _paint_chevrons(
+        self, painter: QPainter, box: QRectF, line: list[_Chevron], shift: int
+    ) -> None:
         painter.save()
         painter.setClipRect(box)
-        left = box.left() - self.across.value()
+        left = box.left() - shift
         top, middle, bottom = box.top(), box.center().y(), box.bottom()
-        for code, repeats, width in self._chevrons(variant):
+        for code, repeats, width in line:
             if left > box.right():
                 break
             right = left + width - 2
@@ -172,8 +215,7 @@ class Strips(Rows):
             draw_text(painter, more, "…", "muted", CENTRE)
         painter.restore()
 
-    def _chevrons(self, variant: int) -> Iterator[tuple[int, int, int]]:
-        """Each run of one activity: its code, its length and its width."""
+    def _chevrons(self, variant: int) -> Iterator[_Chevron]:
         sequence = self.variants.sequence(variant)
         starts = np.flatnonzero(np.diff(sequence, prepend=-1))[:2000]
         advance = self.fontMetrics().horizontalAdvance
