@@ -70,6 +70,15 @@ def test_a_diagram_runs_downwards_and_its_parts_can_be_clicked(bench, canvas):
     assert picked == [canvas.scene.diagram.nodes[1], canvas.scene.diagram.edges[3]]
 
 
+def test_counts_leave_short_parallel_arrows_in_sight(bench, canvas):
+    nodes = [Node("a", "Create purchase order"), Node("b", "Receive the goods")]
+    edges = [Edge("a", "b", count, key=count) for count in ("414", "80")]
+    canvas.set_diagram(Diagram(nodes, edges, gaps=(30, 32)))
+    bench.settle()
+    scene = canvas.scene
+    assert [scene.item_at(path.pointAtPercent(0.6), 1) for path in scene.paths] == edges
+
+
 def test_a_picture_exports_with_names_as_text(canvas, tmp_path):
     canvas.save(tmp_path / "a.svg")
     canvas.save(tmp_path / "a.png")

@@ -30,6 +30,7 @@ _FIGURE_WIDTH = 58
 _FIXED_SIZES = {"circle": (26.0, 26.0), "bar": (14.0, 34.0)}
 _LABEL_STOPS = (0.5, 0.35, 0.65, 0.22, 0.78, 0.12, 0.88)
 _CELL = 80
+_SHORT_EDGE = 50
 _SMALLEST_TEXT_SCALE = 0.28
 _CENTRE = int(Qt.AlignmentFlag.AlignCenter | Qt.TextFlag.TextDontClip)
 _Sides = tuple[float, float, float, float]
@@ -225,6 +226,9 @@ class Scene:
         labelled = [index for index, edge in enumerate(edges) if edge.label]
         for box in self.boxes if labelled else ():
             claim(box.adjusted(-2, -6, 2, 2))
+        for index in range(len(edges)) if labelled else ():
+            for box in self._arrow_boxes(index):
+                claim(box)
         for index in sorted(labelled, key=lambda index: -edges[index].width):
             text = _wrapped(edges[index].label, 11, self.diagram.text_width)
             tried = []
@@ -237,6 +241,13 @@ class Scene:
             placed[index] = min(tried, key=lambda attempt: attempt[0])[1]
             claim(placed[index].adjusted(-3, -1, 3, 1))
         return placed
+
+    def _arrow_boxes(self, index: int) -> Iterator[QRectF]:
+        """What no label should hide: an arrow's head, and all of a short one."""
+        curve, path = self.layout.curves[index], self.paths[index]
+        yield _centred((QPointF(*curve[-2]) + QPointF(*curve[-1])) / 2, 8, 8)
+        if (path.currentPosition() - QPointF(*curve[0])).manhattanLength() < _SHORT_EDGE:
+            yield from (_centred(path.pointAtPercent(stop), 3, 6) for stop in (0.25, 0.55, 0.85))
 
     def _label_places(
         self,
@@ -266,8 +277,8 @@ class Scene:
                 yield from (path.pointAtPercent(s) + aside * way for s in stops)
         is_short = is_loop or whole.manhattanLength() < 2.6 * text.height
         yield from chain(beside, on_line) if is_short else chain(on_line, beside)
-        if is_parallel:
-            # Parallel edges compete for the same places, and so need more of them.
+        if is_parallel or is_short:
+            # Parallel edges compete for the same places, and a short slanted one has few.
             steps = product((1, 1.7), _LABEL_STOPS[:5], (1, -1))
             yield from (path.pointAtPercent(s) + aside * far * way for far, s, way in steps)
 
