@@ -54,6 +54,7 @@ def test_from_a_folder_to_its_clusters_and_the_nearest_net(bench, tmp_path, monk
     assert [row[0] for row in cells(view.rules)] == ["Cluster 0", "Cluster 1", "Cluster 2"]
     assert bench.clipped() == []
 
+    assert bench.open_form("match_net").values()["method"] == "structural", "as on the map"
     monkeypatch.setattr(QFileDialog, "getOpenFileName", lambda *_: (str(tmp_path / "new.pnml"), ""))
     bench.click(view.match)
     matches, view = bench.workspace.current, bench.view("Matches")

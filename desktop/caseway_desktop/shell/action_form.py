@@ -10,6 +10,7 @@ from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import QComboBox, QWidget
 
 from caseway.actions import Action, all_actions
+from caseway.actions.builtin.net_embedding import FOLDER_METHOD
 from caseway.actions.declaration import Input
 from caseway.errors import CasewayError
 from caseway.formats.refusals import without_flags
@@ -114,9 +115,20 @@ class ActionForm(QWidget):
                 )
         return ways
 
+    def _first_values(self) -> dict[str, Any]:
+        """Where an action leaves the method to a folder of nets, it is that of the folder's map."""
+        is_open = any(p.name == "method" and p.default is None for p in self.action.parameters)
+        first = (
+            self._session.workspace.likely_inputs(self.action)[0]
+            if is_open and self.pickers
+            else None
+        )
+        is_folder = first is not None and first.is_a(["NetCollection"])
+        return {**({"method": FOLDER_METHOD} if is_folder else {}), **self._given}
+
     def _build_fields(self, changed: str | None = None) -> None:
         """Suggestions depend on the inputs and on some fields, so a change makes all anew."""
-        values = {"device": self._session.device, **({} if self.fields else self._given)}
+        values = {"device": self._session.device, **({} if self.fields else self._first_values())}
         kept = (f for f in self.fields.values() if f.parameter.about.suggest_by != changed)
         values |= {field.parameter.name: field.entered() for field in kept}
         clear(self._basic)

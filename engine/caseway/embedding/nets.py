@@ -113,8 +113,8 @@ def vectors_for(embedding: NetEmbedding, nets: Sequence[PetriNet]) -> np.ndarray
         )
     if unseen:
         progress.warn(
-            f"petrinet2vec left out {counted(len(unseen), 'task')} that it was not trained on: "
-            f"{listing(unseen, 5)}. The structural method handles new task names."
+            f"petrinet2vec left out {counted(len(unseen), 'task')} that it was not trained on "
+            f"({listing(unseen, 5)}). The structural method handles new task names."
         )
     return vectors
 

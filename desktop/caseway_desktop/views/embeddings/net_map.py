@@ -9,6 +9,7 @@ import pyarrow as pa
 from PySide6.QtWidgets import QFileDialog, QStackedWidget, QWidget
 
 from caseway.actions import all_actions
+from caseway.actions.builtin.net_embedding import FOLDER_METHOD
 from caseway.model.embedding import NetEmbedding, cluster_name
 from caseway.wording import counted
 from caseway.workspace.workspace import Item
@@ -39,8 +40,6 @@ _LIST_SHARE, _COMPARISON_SHARE = 46, 70
 
 
 class NetMapView(View):
-    """A collection that has no embedding yet is shown by the structural method, which is quick."""
-
     title = "Similarity map"
     accepts = ("NetEmbedding", "NetCollection")
     order = 10
@@ -54,12 +53,13 @@ class NetMapView(View):
             self._show(known)
         else:
             self._content.addWidget(empty_state(f"Comparing {counted(len(self.artifact), 'net')}…"))
-            embed = partial(all_actions()["embed_nets"], method="structural")
+            embed = partial(all_actions()["embed_nets"], method=FOLDER_METHOD)
             self.compute(embed, self.artifact, then=self._show, isolated=True)
 
     def _show(self, embedding: NetEmbedding) -> None:
         self.embedding = embedding
         self.map = EmbeddingMap(self, embedding)
+        self.map.toolbar.insertWidget(4, label(f"Method: {embedding.method}", "muted"))
         self.map.scatter.picked.connect(self._pick)
         self.map.scatter.selected.connect(self._select)
         if embedding is not self.artifact:
@@ -77,7 +77,7 @@ class NetMapView(View):
             form_button(self, "Change the clusters…", "regroup_nets")
             if self.embedding is self.artifact
             else form_button(
-                self, "Explain the clusters in depth…", "embed_nets", method="structural"
+                self, "Explain the clusters in depth…", "embed_nets", method=FOLDER_METHOD
             )
         )
         return follow_ups(self.match, other)

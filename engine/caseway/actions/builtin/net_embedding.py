@@ -4,6 +4,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any, Literal
 
+from caseway import progress
 from caseway.actions import DeviceChoice, Param, Seed, action
 from caseway.actions.sharing import parameters_of
 from caseway.errors import CasewayError
@@ -20,6 +21,8 @@ if TYPE_CHECKING:
     from caseway.model.petri_net import NetCollection, PetriNet
 
 GROUP = "Compare nets"
+FOLDER_METHOD = "structural"
+"""How the window compares a folder that has no embedding yet. It is quick and needs no seed."""
 _MOST_SUGGESTIONS = 2000
 _TRAINED = ("method", ("petrinet2vec",))
 _Methods = Literal["petrinet2vec", "structural"]
@@ -30,7 +33,7 @@ Method = Annotated[
 ]
 MethodIfNeeded = Annotated[
     _Methods | None,
-    Param("How to make the vectors.", unset="The embedding's own, or petrinet2vec", advanced=True),
+    Param("How to make the vectors.", unset="The embedding's own, or petrinet2vec"),
 ]
 MinClusterSize = Annotated[
     int | None,
@@ -100,10 +103,12 @@ def _embedded(
     """The embedding itself if it is one by that method, and else a new one."""
     from caseway.embedding.nets import vectorised
 
-    if hasattr(nets, "vectors") and method in (None, nets.method):
+    own = getattr(nets, "method", None)
+    chosen = method or own or "petrinet2vec"
+    progress.resolve(method=chosen)
+    if chosen == own:
         return nets
-    collection = getattr(nets, "collection", nets)
-    return vectorised(collection, method or "petrinet2vec", seed=seed, device=device)
+    return vectorised(getattr(nets, "collection", nets), chosen, seed=seed, device=device)
 
 
 @action("Embed and cluster nets", group=GROUP, result_name="Embedding of {0}")
@@ -272,7 +277,7 @@ def classify_nets(
     return classify(embedding, classifier, neighbours, folds, making["seed"])
 
 
-@action("Sweep dimensions and cluster sizes", group=GROUP, result_name="Sweep of {0}")
+@action("Sweep cluster settings", group=GROUP, result_name="Sweep of {0}")
 def sweep_clusters(
     folder: "NetCollection",
     *,
