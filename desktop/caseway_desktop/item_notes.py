@@ -10,7 +10,12 @@ def notes_of(item: Item) -> list[str]:
     """Its warnings, without the name of its own file before each."""
     path = item.recipe.parameters.get("path") if item.recipe.is_source else None
     prefix = f"{path.name}: " if path else ""
-    return [without_flags(warning).removeprefix(prefix) for warning in item.warnings]
+
+    def shortened(note: str) -> str:
+        rest = note.removeprefix(prefix)
+        return note if rest == note else rest[:1].upper() + rest[1:]
+
+    return [shortened(without_flags(warning)) for warning in item.warnings]
 
 
 def rows_in_words(rows: Accounting) -> str:

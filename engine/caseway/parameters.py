@@ -109,7 +109,9 @@ class Parameter:
             return str(value)
         if len(value) > _LISTED_VALUES:
             return counted(len(value), "value")
-        return ", ".join(map(str, value)) or "none"
+        if not value:
+            return "none" if self.about.unset == Param.unset else self.about.unset
+        return ", ".join(map(str, value))
 
     def checked(self, value: Any) -> Any:
         """The value in its declared type, converted from text if need be, or a refusal."""

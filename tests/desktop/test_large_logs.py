@@ -2,7 +2,7 @@ import gc
 import weakref
 from dataclasses import replace
 
-from PySide6.QtWidgets import QPushButton
+from PySide6.QtWidgets import QLabel, QPushButton
 
 import caseway
 from caseway.actions import Limit
@@ -21,6 +21,9 @@ def _offer(bench):
     bar = bench.window.messages
     assert "beyond 500 events" in bar.message.text
     assert "--" not in bar.message.text
+    assert any(
+        label.text().startswith("Not started") for label in bench.window.findChildren(QLabel)
+    )
     return log, {each.text(): each for each in bar.findChildren(QPushButton)}
 
 

@@ -3,6 +3,7 @@ import pytest
 from tests.small_logs import log_of_traces
 
 import caseway
+from caseway.actions import all_actions
 from caseway.workspace.recipe import Recipe
 from caseway.workspace.workspace import Selection, Workspace
 
@@ -47,3 +48,8 @@ def test_revising_never_changes_what_something_else_was_made_from(workspace):
     )
     assert workspace.revise(real.id, real.recipe.follow([])).id != real.id
     assert workspace.items[real.id] is real
+
+
+def test_a_recipe_says_what_an_empty_choice_stands_for():
+    recipe = Recipe.of(all_actions()["inject_anomalies"], [1], {})
+    assert ("Kinds", "All six") in recipe.described()

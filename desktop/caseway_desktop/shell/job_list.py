@@ -6,6 +6,7 @@ from PySide6.QtCore import QPointF, QRectF, QTimer
 from PySide6.QtGui import QPainter, QPaintEvent, QPen, QPolygonF
 from PySide6.QtWidgets import QFrame, QProgressBar, QWidget
 
+from caseway.actions.limits import TooLarge
 from caseway.wording import counted, duration
 from caseway_desktop import theme
 from caseway_desktop.jobs.runner import Job, Jobs, State
@@ -84,7 +85,9 @@ class JobRow(QWidget):
         self._bar.hide()
         self.cancel.hide()
         text = job.state.value
-        if job.state is State.FAILED:
+        if isinstance(job.error, TooLarge):
+            text = f"Not started: {job.explanation}"
+        elif job.state is State.FAILED:
             text += f": {job.explanation}"
         elif job.state is State.DONE:
             text += f" in {duration(job.seconds)}"

@@ -57,6 +57,8 @@ def bottlenecks(log: EventLog, hours: BusinessHours | None = None) -> Bottleneck
 
 
 def place_in_words(source: str, target: str | None) -> str:
-    return (
-        f"The work on “{source}”" if target is None else f"The step from “{source}” to “{target}”"
-    )
+    if target is None:
+        return f"The work on “{source}”"
+    if target == source:
+        return f"The wait until “{source}” is repeated"
+    return f"The step from “{source}” to “{target}”"
