@@ -131,3 +131,18 @@ def test_sqlite_keeps_an_attribute_whose_name_starts_like_its_own_columns(tmp_pa
     document = {"events": [event("e", NOON, ("o", ""), ocel_origin="CRM")], "objects": [order]}
     log = caseway.convert(written(tmp_path, document), tmp_path / "log.sqlite")
     assert content(caseway.read(tmp_path / "log.sqlite")) == content(log)
+
+
+@pytest.mark.parametrize(
+    ("declared", "values", "expected"),
+    [
+        ("string", ["1.1", "1.10"], ["1.1", "1.10"]),
+        ("string", ["5", "5.0", "1.10"], [5, 5, 1.1]),
+        ("float", ["1.1", "1.10"], [1.1, 1.1]),
+    ],
+)
+def test_declared_text_is_not_merged_into_one_number(tmp_path, declared, values, expected):
+    events = [event(f"e{n}", NOON, release=value) for n, value in enumerate(values)]
+    types = [{"name": "Pack", "attributes": [{"name": "release", "type": declared}]}]
+    log = caseway.read(written(tmp_path, {"eventTypes": types, "events": events}))
+    assert log.attributes["release"].to_pylist() == expected

@@ -18,6 +18,7 @@ from caseway.model import columns
 
 Cells: TypeAlias = Sequence[Any] | pa.Array
 _REAL = ("float", "real", "double")
+_TEXT = ("string", "text")
 _NUMBERS = {int, float, type(None)}
 
 
@@ -64,7 +65,8 @@ def typed(parts: Sequence[Cells], name: str, declared: str, options: ImportOptio
                 break
         if wanted != "text":
             converted, bad = typing.converted(distinct, wanted, None)
-            if not bad.any():
+            is_code = wanted == "number" and declared in _TEXT and _confuses(distinct, converted)
+            if not bad.any() and not is_code:
                 return columns.take(converted, codes)
     return columns.text_column(codes, distinct)
 
@@ -75,6 +77,12 @@ def _likely_types(distinct: pa.Array, name: str, declared: str) -> Iterator[str]
     elif declared.startswith("bool"):
         yield "boolean"
     yield typing.guess_type(distinct, name).type
+
+
+def _confuses(texts: pa.Array, numbers: pa.Array) -> bool:
+    """Whether texts such as the versions 1.1 and 1.10 would become one number. 5 and 5.0 may."""
+    spellings = pc.replace_substring_regex(texts, r"\.0$", "")
+    return len(pc.unique(numbers)) < len(pc.unique(spellings))
 
 
 def _without(texts: pa.Array, word: str) -> pa.Array:
