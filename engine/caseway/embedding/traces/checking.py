@@ -50,12 +50,10 @@ class _OnNet(TraceEncoder):
         with progress.stage(0, 0.5):
             self.net_ = self.net or discover_net(usual, "inductive", self.noise, 0)
 
-    def _checked(self, check: Callable[..., Any], log: EventLog, **at_first: bool) -> Any:
+    def _checked(self, check: Callable[..., Any], log: EventLog) -> Any:
         """A search reserves memory for its whole budget, so a small one is tried first."""
         try:
-            return check(
-                log, self.net_, min(_FIRST_BUDGET, self.budget), precision=False, **at_first
-            )
+            return check(log, self.net_, min(_FIRST_BUDGET, self.budget), precision=False)
         except CasewayError:
             return check(log, self.net_, self.budget, precision=False)
 
