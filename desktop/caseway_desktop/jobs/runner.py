@@ -109,7 +109,8 @@ class Jobs(QObject):
         super().__init__(parent)
         self.engine = ChildPool(_ENGINE_PRELOAD, keep=2)
         # Graphviz gets processes of its own: it clashes with Qt, and its licence with pm4py's.
-        self.layout = ChildPool(("numpy", "pygraphviz"), keep=1)
+        # Some views show two graphs.
+        self.layout = ChildPool(("numpy", "pygraphviz"), keep=2)
         self._on_partial: dict[Job, Callable[[Any], object]] = {}
         self._running: dict[Job, tuple[Any, ...]] = {}
 

@@ -11,6 +11,7 @@ import numpy as np
 from sklearn.ensemble import HistGradientBoostingClassifier, HistGradientBoostingRegressor
 from sklearn.metrics import f1_score
 from sklearn.neighbors import NearestNeighbors
+from threadpoolctl import threadpool_limits
 
 from caseway import progress
 from caseway.compute import Backend
@@ -50,13 +51,21 @@ def cycle_time_errors(
         for name, log in (("real", training), ("synthetic", cut_at_end_of(training, made))):
             events = _prefixes(log, _TRAINING_ROWS, random)
             predictor = HistGradientBoostingRegressor(loss="absolute_error", random_state=run_seed)
-            predictor.fit(encoder.rows(log, events), _remaining(log, events))
-            predicted = (
-                truth - _remaining(test, asked) + np.maximum(predictor.predict(questions), 0)
+            left = _answers(
+                predictor, encoder.rows(log, events), _remaining(log, events), questions
             )
+            predicted = truth - _remaining(test, asked) + np.maximum(left, 0)
             scores[name].append(float(np.abs(predicted - truth).mean() / truth.mean()))
     question = "How long will a running case take in all?"
     return _result(question, "relative_mae", scores, training, test)
+
+
+def _answers(
+    predictor: Any, rows: np.ndarray, known: np.ndarray, questions: np.ndarray
+) -> np.ndarray:
+    # Trees this small gain little from threads, and lose much when another program wants a core.
+    with threadpool_limits(1, "openmp"):
+        return predictor.fit(rows, known).predict(questions)
 
 
 def _remaining(log: EventLog, events: np.ndarray) -> np.ndarray:
@@ -103,7 +112,7 @@ def rare_activity_scores(
             predictor = HistGradientBoostingClassifier(
                 class_weight=weights, early_stopping=False, random_state=run_seed
             )
-            predicted = predictor.fit(features, answers).predict(questions)
+            predicted = _answers(predictor, features, answers, questions)
             scores[name].append(float(f1_score(truth, predicted, average="macro")))
     return _result(
         f"Is “{activity}” still to come in a running case?", "f_score", scores, training, test
