@@ -4,9 +4,8 @@ import json
 import sys
 from collections import defaultdict
 
+from tests.benchmarks.scale import PATIENCE_SECONDS, ROUTES
 from tests.benchmarks.scale_jobs import SIZES
-
-_UNITS = {"logs": "events", "objects": "events", "nets": "nets"}
 
 
 def _seconds(value):
@@ -14,23 +13,27 @@ def _seconds(value):
 
 
 def _timing(facts):
-    if not facts:
-        return ""
-    if "stopped" in facts:
-        return "sample" if "--sample" in facts["stopped"] else "**failed**"
-    return " / ".join(_seconds(facts[key]) for key in ("first", "again") if key in facts)
+    if stopped := facts.get("stopped"):
+        if "patience" in stopped:
+            return f"over {PATIENCE_SECONDS}"
+        return "sample" if "--sample" in stopped else "**failed**"
+    return "/".join(_seconds(facts[key]) for key in ("first", "again") if key in facts) or "–"
+
+
+def _peak(cells, size):
+    """Not the window's, which includes whatever else is open in it."""
+    facts = cells[size, "command"] or cells[size, "python"]
+    return f"{facts['megabytes'] / 1024:.1f}" if facts and "stopped" not in facts else "–"
 
 
 def _table(family, measured):
-    sizes, routes = SIZES[family], {"python": "Python", "command": "Command", "window": "Window"}
-    heads = [f"{name}, {size:,}" for size in sizes for name in routes.values()]
-    yield "| " + " | ".join([f"Seconds, by {_UNITS[family]}", *heads, "Peak GB"]) + " |"
+    sizes = SIZES[family]
+    heads = [f"{size:,} {route[0].upper()}" for size in sizes for route in ROUTES]
+    yield "| " + " | ".join(["Job", *heads, "GB"]) + " |"
     yield "|---" * (len(heads) + 2) + "|"
     for job, cells in measured.items():
-        timings = [_timing(cells.get((size, route))) for size in sizes for route in routes]
-        # The window's peak includes whatever else is open in it, so the command's comes first.
-        peaks = (cells.get((size, "command")) or cells.get((size, "window")) for size in sizes)
-        memory = ", ".join(f"{each['megabytes'] / 1024:.1f}" if each else "–" for each in peaks)
+        timings = [_timing(cells[size, route]) for size in sizes for route in ROUTES]
+        memory = " ".join(_peak(cells, size) for size in sizes)
         yield "| " + " | ".join([job, *timings, memory]) + " |"
 
 

@@ -50,7 +50,8 @@ class Trial:
         # As long as a user takes to find a file.
         QTest.qWait(6000)
         self.stalls, self.memory = StallMeter(self.bench), MemoryMeter()
-        self.opened, self.long_steps = {}, {}
+        self.opened, self.long_steps, self.last_job = {}, {}, None
+        self.session.jobs.started.connect(partial(setattr, self, "last_job"))
 
     def wait(self, seconds=PATIENCE_SECONDS):
         """False if work is still going on after so long."""
@@ -74,6 +75,8 @@ class Trial:
         """Seconds from cancelling the step's job, once it has run for a while, until it stops."""
         job = step()
         self.wait(after)
+        if not job.isRunning():
+            return None
         started = time.perf_counter()
         job.cancel()
         while job.isRunning():
@@ -93,8 +96,9 @@ class Trial:
             if facts["first"] < NO_REPEAT_SECONDS:
                 facts["again"] = self.timed(step)
                 self.timed(undo)
-            if facts["first"] > 0.5:
-                self.long_steps[name] = step, min(facts.get("again", facts["first"]) / 3, 2)
+            # The job alone, since the view that follows it has no button to cancel.
+            if self.last_job.seconds > 0.3:
+                self.long_steps[name] = step, min(self.last_job.seconds / 3, 2)
         self.bench.failures.clear()
         self.record(name, facts)
 
@@ -104,7 +108,8 @@ class Trial:
     def cancel_each(self):
         """Last of all, since a cancelled child takes what it had imported with it."""
         for name, (step, after) in self.long_steps.items():
-            self.record(name, {"cancel": self.cancelled(step, after)})
+            if (seconds := self.cancelled(step, after)) is not None:
+                self.record(name, {"cancel": seconds})
             self.timed(self.tidy)
 
     def item(self, name):
