@@ -1,3 +1,6 @@
+import subprocess
+import sys
+
 import pm4py
 import pytest
 from tests.pm4py_nets import to_pm4py
@@ -21,3 +24,8 @@ def test_played_out_cases_fit_their_net_according_to_pm4py(seed):
     net = caseway.random_net(activities=9, loop=0.3, parallel=0.3, seed=seed)
     frame = caseway.play_out(net, cases=15).to_pandas()
     assert pm4py.fitness_alignments(frame, *to_pm4py(net))["percentage_of_fitting_traces"] == 100
+
+
+def test_pm4py_loads_in_a_process_whose_parent_is_gone():
+    code = "import os; os.getppid = lambda: 2**30; import caseway.discovery.pm4py_adapter"
+    assert subprocess.run([sys.executable, "-c", code]).returncode == 0

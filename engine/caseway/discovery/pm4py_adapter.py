@@ -8,6 +8,10 @@ from unittest.mock import patch
 os.environ.setdefault("PM4PY_SHOW_PROGRESS_BAR", "False")
 os.environ.setdefault("PM4PY_SHOW_INTERNAL_WARNINGS", "False")
 
+# It also asks for the name of the parent process, which fails in a container or if that has ended.
+with patch("os.getppid", os.getpid), patch("psutil.Process.name", return_value=""):
+    import pm4py  # noqa: F401
+
 import numpy as np
 from pm4py.algo.discovery.heuristics.variants import classic as heuristics
 from pm4py.algo.discovery.ilp.variants import classic as ilp
