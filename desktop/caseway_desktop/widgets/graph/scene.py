@@ -281,6 +281,10 @@ class Scene:
             # Parallel edges compete for the same places, and a short slanted one has few.
             steps = product((1, 1.7), _LABEL_STOPS[:5], (1, -1))
             yield from (path.pointAtPercent(s) + aside * far * way for far, s, way in steps)
+        elif aside.y():
+            # Between two rows of boxes, a flat edge may have room only to its left or right.
+            shifts = (QPointF(way * text.width, 0) for way in (0.7, -0.7, 1.1, -1.1))
+            yield from (path.pointAtPercent(0.5) + shift for shift in shifts)
 
 
 def _sides(box: QRectF) -> _Sides:
