@@ -147,7 +147,9 @@ class Trial:
         self.wait()
         views = self.bench.window.views
         for title in views.open_titles():
-            self.measure(f"view {title}", partial(views.raise_view, title))
+            # The one in front is drawn already, and was timed with the opening.
+            if not views.view(title):
+                self.measure(f"view {title}", partial(views.raise_view, title))
         views.raise_view(views.open_titles()[0])
         self.wait()
 
